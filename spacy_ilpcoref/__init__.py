@@ -1,0 +1,1 @@
+"""Coreference resolution for spaCy by integer linear programming."""

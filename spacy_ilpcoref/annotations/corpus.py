@@ -1,0 +1,64 @@
+"""Corpus documents as Docs, and back."""
+
+from __future__ import annotations
+
+from itertools import groupby
+
+from spacy.tokens import Doc, Span, SpanGroup
+from spacy.vocab import Vocab
+
+from ..document import Document, Mention
+from .clusters import DEFAULT_PREFIX, FORMAT, Member, read_attrs, read_clusters, realign, write_clusters
+from .words import read_words
+
+SOURCE = "coref_source"  # an empty group, whose attrs hold the document's name and annotation scheme
+SPEAKERS = "coref_speakers"  # turns, labelled with their speaker
+
+
+def source_of(doc: Doc, key: str) -> str:
+    """The Doc's "name" or "scheme", or nothing."""
+    return read_attrs(doc.spans[SOURCE]).get(key, "") if SOURCE in doc.spans else ""
+
+
+def set_source(doc: Doc, *, name: str = "", scheme: str = "") -> None:
+    doc.spans[SOURCE] = SpanGroup(doc, name=SOURCE, attrs={"format": FORMAT, "name": name, "scheme": scheme})
+
+
+def to_doc(document: Document, vocab: Vocab, prefix: str = DEFAULT_PREFIX) -> Doc:
+    doc = Doc(vocab, words=document.words, spaces=document.spaces, sent_starts=list(document.sentence_starts))
+    set_source(doc, name=document.name, scheme=document.scheme)
+    entities = ([Member(m.start, m.end, m.label, m.head) for m in entity] for entity in document.entities())
+    write_clusters(doc, prefix, entities)
+    turns, start = [], 0
+    for speaker, run in groupby(document.speakers):
+        end = start + len(list(run))
+        if speaker:
+            turns.append(Span(doc, start, end, speaker))
+        start = end
+    if turns:
+        doc.spans[SPEAKERS] = turns
+    return doc
+
+
+def to_document(doc: Doc, default_name: str, prefix: str = DEFAULT_PREFIX) -> Document:
+    """The Doc's words and clusters. White-space tokens are left out, as no corpus format has them."""
+    words = read_words(doc)
+    document = Document(source_of(doc, "name") or default_name, scheme=source_of(doc, "scheme"))
+    speakers = [""] * len(doc)
+    for turn in realign(doc, SPEAKERS) if SPEAKERS in doc.spans else ():
+        speakers[turn.start : turn.end] = [turn.label_] * len(turn)
+    tokens, sentences = words.tokens.tolist(), [-1, *words.sentences.tolist()]
+    for index, (position, following) in enumerate(zip(tokens, [*tokens[1:], len(doc)])):
+        document.add_word(
+            doc[position].text,
+            starts_sentence=sentences[index] != sentences[index + 1],
+            space=bool(doc[position].whitespace_) or following > position + 1,
+            speaker=speakers[position],
+        )
+    for number, members in enumerate(read_clusters(doc, prefix)):
+        for member in members:
+            start, end, head = words.tokens.searchsorted([member.start, member.end, member.head or 0]).tolist()
+            if start < end:
+                known = member.head is not None and start <= head < end
+                document.mentions.append(Mention(start, end, str(number), member.label, head if known else None))
+    return document.tidy()

@@ -1,0 +1,36 @@
+"""What the user knows about a Doc, kept in span groups so that it travels with the Doc."""
+
+from __future__ import annotations
+
+from spacy.tokens import Doc, Span, SpanGroup
+
+from ..errors import HintError
+from .clusters import FORMAT, realign
+
+MUST_LINK = "coref_must_link"  # spans 0 and 1 are a pair, then 2 and 3, and so on
+CANNOT_LINK = "coref_cannot_link"
+FIXED = "coref_fixed"  # each span's label is "attribute=value"
+REQUIRED = "coref_required"  # further spans that must be mentions, present only while `ilp_coref` runs
+
+
+def hint_spans(doc: Doc, key: str) -> list[Span]:
+    return list(realign(doc, key)) if key in doc.spans else []
+
+
+def add_hint(doc: Doc, key: str, *spans: Span) -> None:
+    if key not in doc.spans:
+        doc.spans[key] = SpanGroup(doc, name=key, attrs={"format": FORMAT})
+    realign(doc, key).extend(spans)
+
+
+def hint_pairs(doc: Doc, key: str) -> list[tuple[Span, Span]]:
+    spans = hint_spans(doc, key)
+    if len(spans) % 2:
+        raise HintError(f"doc.spans[{key!r}] must hold pairs of spans, but has {len(spans)}. Add or remove one.")
+    return list(zip(spans[::2], spans[1::2]))
+
+
+def hinted_offsets(doc: Doc) -> set[tuple[int, int]]:
+    """The spans that must be mentions, whatever the mention scorer says."""
+    keys = (MUST_LINK, CANNOT_LINK, FIXED, REQUIRED)
+    return {(span.start, span.end) for key in keys if key in doc.spans for span in hint_spans(doc, key)}

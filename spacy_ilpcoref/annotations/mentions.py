@@ -1,0 +1,102 @@
+"""What can be told about mentions from their words alone."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from ..language import LanguageData, Pronoun
+from ..scores import Array
+from .words import Words
+
+
+class Kind(IntEnum):
+    """Trained weights depend on these numbers."""
+
+    INDEFINITE = 0
+    DEFINITE = 1
+    NAME = 2
+    SPEAKER = 3
+    SPEAKERS = 4
+    ADDRESSEE = 5
+    MASCULINE = 6
+    FEMININE = 7
+    NEUTER = 8
+    PLURAL = 9
+    THIRD_PERSON = 10
+    DEMONSTRATIVE = 11
+
+
+@dataclass(frozen=True, eq=False)
+class Mentions:
+    """The mentions of one text, in text order and in word offsets."""
+
+    words: Words
+    language: LanguageData
+    starts: Array
+    ends: Array
+    heads: Array
+    kinds: Array
+    strings: list[tuple[str, ...]]  # the words in small letters, without a leading determiner
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+
+def describe_mentions(words: Words, spans: Array, heads: Array | None, language: LanguageData) -> Mentions:
+    """A head that is missing or outside its mention is guessed."""
+    kinds, strings, found = [], [], []
+    for (start, end), head in zip(spans.tolist(), [-1] * len(spans) if heads is None else heads.tolist()):
+        if not start <= head < end:
+            head = guess_head(words.lowers, start, end, language)
+        first = words.lowers[start]
+        if end - start == 1 and (pronoun := pronoun_of(words.texts[start], language)):
+            kinds.append(_pronoun_kind(pronoun))
+        elif words.texts[head][0].isupper() and first not in language.indefinite:
+            kinds.append(Kind.NAME)
+        else:
+            kinds.append(Kind.DEFINITE if first in language.definite else Kind.INDEFINITE)
+        skip = end - start > 1 and (first in language.indefinite or first in language.definite)
+        trim = end - start - skip > 1 and words.lowers[end - 1] in language.possessive_markers
+        strings.append(tuple(words.lowers[start + skip : end - trim]))
+        found.append(head)
+    columns = (np.array(values, dtype=np.int32) for values in (spans[:, 0], spans[:, 1], found, kinds))
+    return Mentions(words, language, *columns, strings=strings)  # type: ignore[misc]
+
+
+def pronoun_of(text: str, language: LanguageData) -> Pronoun | None:
+    """Two capitals are taken for an abbreviation where the word could be a thing's name ("US", "IT")."""
+    pronoun = language.pronouns.get(text.lower())
+    if pronoun and len(text) == 2 and text.isupper() and "object" in pronoun.roles:
+        return None
+    return pronoun
+
+
+def _pronoun_kind(pronoun: Pronoun) -> Kind:
+    if pronoun.person == "1":
+        return Kind.SPEAKERS if pronoun.number == "plural" else Kind.SPEAKER
+    if pronoun.person == "2":
+        return Kind.ADDRESSEE
+    if not pronoun.person:
+        return Kind.DEMONSTRATIVE
+    if pronoun.gender:
+        return Kind[pronoun.gender.upper()]
+    return Kind.PLURAL if pronoun.number == "plural" else Kind.THIRD_PERSON
+
+
+def guess_head(lowers: list[str], start: int, end: int, language: LanguageData) -> int:
+    """The last word before the first preposition, relative word, conjunction, comma or bracket.
+
+    Of capitalised words in a row, Universal Dependencies would take the first. The scorers' heads are the last.
+    """
+    head = start
+    for index in range(start + 1, end):
+        word = lowers[index]
+        begun = lowers[head] not in language.function_words and lowers[head][0].isalnum()
+        if begun and (word in language.after_head or word in (",", "(", "--", ":", ";")):
+            break
+        if word[0].isalnum():
+            head = index
+    return head

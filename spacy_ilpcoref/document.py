@@ -1,0 +1,66 @@
+"""A text with its mentions, as a corpus holds it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int  # excluded
+    entity: str
+    label: str = ""
+    head: int | None = None  # the index of its head word in the document
+
+
+class Syntax(NamedTuple):
+    """One word's line of a dependency tree."""
+
+    pos: str
+    head: int  # its own index for a root
+    relation: str
+    features: str
+
+
+@dataclass
+class Document:
+    name: str
+    words: list[str] = field(default_factory=list)
+    spaces: list[bool] = field(default_factory=list)
+    sentence_starts: list[bool] = field(default_factory=list)
+    speakers: list[str] = field(default_factory=list)  # of each word; "" if unknown
+    mentions: list[Mention] = field(default_factory=list)
+    scheme: str = ""  # the annotation guidelines that the mentions follow
+    syntax: list[Syntax] = field(default_factory=list)  # of each word, or empty
+    notes: Counter[str] = field(default_factory=Counter)  # what the reader had to change or leave out
+
+    def add_word(self, word: str, *, starts_sentence: bool, space: bool = True, speaker: str = "") -> None:
+        self.words.append(word)
+        self.spaces.append(space)
+        self.sentence_starts.append(starts_sentence)
+        self.speakers.append(speaker)
+
+    def tidy(self) -> Document:
+        """Put the mentions in text order, and keep the first of those with one span."""
+        unique: dict[tuple[int, int], Mention] = {}
+        for mention in self.mentions:
+            if unique.setdefault((mention.start, mention.end), mention) is not mention:
+                self.notes["repeated mentions dropped"] += 1
+        self.mentions = sorted(unique.values(), key=lambda mention: (mention.start, -mention.end))
+        return self
+
+    def entities(self) -> list[list[Mention]]:
+        """The mentions of each entity, in order of first mention."""
+        entities: dict[str, list[Mention]] = {}
+        for mention in self.mentions:
+            entities.setdefault(mention.entity, []).append(mention)
+        return list(entities.values())
+
+    def clusters(self) -> list[list[tuple[int, int]]]:
+        return [[(mention.start, mention.end) for mention in entity] for entity in self.entities()]
+
+    def sentences(self) -> list[range]:
+        starts = [index for index, flag in enumerate(self.sentence_starts) if flag or index == 0]
+        return [range(start, end) for start, end in zip(starts, [*starts[1:], len(self.words)])]

@@ -1,0 +1,33 @@
+"""spaCy's DocBin, with clusters as span groups."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from spacy.tokens import Doc, DocBin
+from spacy.vocab import Vocab
+
+from ..annotations.corpus import to_document
+from ..document import Document
+from ..errors import FormatError
+from .files import DEFAULT_ENCODING, read_bytes, replacing
+
+
+def read_docs(path: Path, vocab: Vocab) -> Iterator[Doc]:
+    data = read_bytes(path)
+    try:
+        docs = DocBin(store_user_data=True).from_bytes(data)
+    except (ValueError, KeyError, TypeError):
+        raise FormatError(f"{path}: not a whole DocBin. Write it again with `ilpcoref convert` or DocBin.") from None
+    return docs.get_docs(vocab)
+
+
+def read_docbin(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[Document]:
+    for number, doc in enumerate(read_docs(path, Vocab()), 1):
+        yield to_document(doc, f"{path.stem}-{number}")
+
+
+def write_docs(docs: Iterable[Doc], path: Path) -> None:
+    with replacing(path) as temporary:
+        DocBin(docs=docs).to_disk(temporary)

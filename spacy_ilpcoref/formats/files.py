@@ -1,0 +1,53 @@
+"""Reading text files, and writing files whole or not at all."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..errors import FormatError
+
+DEFAULT_ENCODING = "utf-8-sig"
+
+
+def decode(data: bytes, place: object, encoding: str = DEFAULT_ENCODING) -> str:
+    cure = "Save it as UTF-8, or name its encoding, such as --encoding utf-16 or --encoding cp1252."
+    try:
+        text = data.decode(encoding)
+    except UnicodeError as error:
+        raise FormatError(f"{place}: not {encoding.removesuffix('-sig')} text ({error}). {cure}") from None
+    if "\0" in text:
+        raise FormatError(f"{place}: holds NUL bytes, as UTF-16 and binary files do. {cure}")
+    return text
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise FormatError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
+
+
+def read_text(path: Path, encoding: str = DEFAULT_ENCODING) -> str:
+    """The file's text, with every line end as a line feed."""
+    return decode(read_bytes(path), path, encoding).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def numbered_lines(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[tuple[str, str]]:
+    """Each stripped line, after its place as "file:line"."""
+    for number, line in enumerate(read_text(path, encoding).split("\n"), 1):
+        yield f"{path}:{number}", line.strip(" \t\ufeff")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a file to write to, which takes the place of `path` only if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        yield temporary
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)

@@ -1,0 +1,72 @@
+"""A frozen table of word pieces, which gives any word a vector."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..scores import Array
+
+_CACHE_SIZE = 50_000
+
+
+class PieceTable:
+    """BERT's WordPiece vocabulary with one row of 8-bit numbers a piece. Columns fall in order of variance."""
+
+    def __init__(self, stored: dict[str, Any]) -> None:
+        self.stored = stored
+        self._ids = {piece: index for index, piece in enumerate(stored["pieces"].split("\n"))}
+        self._cache: dict[str, list[int]] = {}
+
+    @classmethod
+    def build(cls, pieces: Sequence[str], vectors: Array, *, width: int, lowercase: bool) -> PieceTable:
+        """Centre, rotate and quantise pretrained vectors. The rotation lets a narrower table keep the most."""
+        centred = vectors.astype(np.float64) - vectors.mean(axis=0)
+        rotated = centred @ np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :width]
+        rotated /= rotated.std()
+        scales = np.maximum(np.abs(rotated).max(axis=1, keepdims=True), 1e-9) / 127
+        rows = np.round(rotated / scales).astype(np.int8)
+        return cls({"pieces": "\n".join(pieces), "rows": rows, "scales": scales.astype("f"), "lowercase": lowercase})
+
+    def split(self, word: str) -> list[int]:
+        """The longest pieces from left to right, between punctuation marks."""
+        if (known := self._cache.get(word)) is not None:
+            return known
+        text = word
+        if self.stored["lowercase"]:
+            text = "".join(c for c in unicodedata.normalize("NFD", word.lower()) if unicodedata.category(c) != "Mn")
+        found = []
+        for part in "".join(c if c.isalnum() else f" {c} " for c in text).split():
+            found += self._split_part(part)
+        if len(self._cache) >= _CACHE_SIZE:
+            self._cache.clear()
+        found = self._cache[word] = found or [self._ids["[UNK]"]]
+        return found
+
+    def _split_part(self, part: str) -> list[int]:
+        found, start = [], 0
+        while start < len(part):
+            for end in range(len(part), start, -1):
+                if (piece := self._ids.get(("##" if start else "") + part[start:end])) is not None:
+                    found.append(piece)
+                    start = end
+                    break
+            else:
+                return [self._ids["[UNK]"]]
+        return found
+
+    def vectors(self, words: Sequence[str]) -> Array:
+        """The mean of each word's pieces."""
+        splits = [self.split(word) for word in words]
+        counts = np.array([len(split) for split in splits])
+        pieces = np.array([piece for split in splits for piece in split])
+        rows = self.stored["rows"][pieces] * self.stored["scales"][pieces]
+        starts = np.cumsum(counts) - counts
+        total = rows[starts]
+        for offset in range(1, counts.max()):
+            longer = np.flatnonzero(counts > offset)
+            total[longer] += rows[starts[longer] + offset]
+        return total / counts[:, None].astype(np.float32)

@@ -1,0 +1,126 @@
+"""A fine-tuned Hugging Face encoder as the `context` of our encoder, through spacy-transformers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from spacy.tokens import Doc, Span
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer
+
+from ..annotations.words import Words
+from ..errors import SettingError
+from ..scores import Array
+from .encoder import chunk_lengths
+from .layers import OPS, Backprop, dense, dropout_mask, masked
+
+_PIECES = 512  # what one pass of a BERT-like model holds
+
+
+def build_transformer(
+    name: str, width: int, hidden_width: int, layers: int, frozen_layers: int, window: int, rate_factor: float,
+    bfloat16: bool,
+) -> Model:  # fmt: skip
+    """From a list of Words to (n, width), by the first `layers` layers of the model `name`.
+
+    The embeddings and the first `frozen_layers` stay fixed. The rest learn at `rate_factor` times the optimizer's
+    rate, with an AdamW of their own, since a config has one optimizer. `bfloat16` pays on processors that have it.
+    """
+    try:
+        from spacy_transformers.layers import TransformerModel
+    except ImportError as error:
+        raise SettingError("The transformer tier needs: pip install 'spacy-ilpcoref[transformers]'") from error
+    # Dropout inside attention would rule out PyTorch's fast kernel on the CPU.
+    changes = {"num_hidden_layers": layers, "attention_probs_dropout_prob": 0.0}
+    transformer = TransformerModel(name, _whole_docs, {"use_fast": True}, changes)
+    attrs = {"dropout_rate": 0.0, "window": window, "frozen": frozen_layers, "rate": rate_factor, "bfloat16": bfloat16}
+    return _FineTuned(
+        "ilpcoref_transformer", _forward, init=_init, layers=[transformer, dense(hidden_width, width)], attrs=attrs,
+        ops=OPS,
+    )  # fmt: skip
+
+
+class _FineTuned(Model):
+    """Thinc walks a model's nodes to update them, so `Encoder.finish_update` calls `step` before that."""
+
+    torch_optimizer: Any = None
+
+    def step(self, optimizer: Optimizer) -> None:
+        import torch
+
+        parameters = [p for p in self.layers[0].transformer.parameters() if p.requires_grad]  # type: ignore
+        if self.torch_optimizer is None:
+            self.torch_optimizer = torch.optim.AdamW(parameters, fused=True)
+        self.torch_optimizer.param_groups[0]["lr"] = optimizer.learn_rate * self.attrs["rate"]
+        torch.nn.utils.clip_grad_norm_(parameters, 1.0)
+        self.torch_optimizer.step()
+        self.torch_optimizer.zero_grad()
+
+
+def _whole_docs(docs: Sequence[Doc]) -> list[list[Span]]:
+    return [[doc[:]] for doc in docs]
+
+
+def _init(model: Model, X: Any = None, Y: Any = None) -> None:
+    for layer in model.layers:
+        layer.initialize()
+    found, expected = model.layers[0].get_dim("nO"), model.layers[1].get_dim("nI")
+    if found != expected:
+        raise SettingError(f"The transformer is {found} wide. Set its hidden_width to that, not {expected}.")
+
+
+def _windows(texts: Sequence[Words], window: int, tokenizer: Any) -> list[Doc]:
+    """Docs that each fit one pass. Spacing follows from the words, as some corpora have lost the original."""
+    vocab, docs = Vocab(), []
+
+    def add(words: list[str]) -> None:
+        attached = [word in ".,;:!?)" or ("'" in word[:2] and 1 < len(word) < 4) for word in words[1:]]
+        doc = Doc(vocab, words=words, spaces=[not flag for flag in [*attached, True]])
+        if len(words) > 1 and len(tokenizer(doc.text, verbose=False)["input_ids"]) > _PIECES:
+            add(words[: len(words) // 2])
+            add(words[len(words) // 2 :])
+        else:
+            docs.append(doc)
+
+    for words in texts:
+        start = 0
+        for length in chunk_lengths(words.sentences, window):
+            add(words.texts[start : start + length])
+            start += length
+    return docs
+
+
+def _forward(model: Model, texts: Sequence[Words], is_train: bool) -> tuple[Array, Backprop]:
+    import torch
+
+    wrapper: Any = model.layers[0]
+    network, tokenizer = wrapper.transformer, wrapper.tokenizer
+    network.train(is_train)
+    for module in (network.embeddings, *network.encoder.layer[: model.attrs["frozen"]]):
+        module.requires_grad_(False).eval()
+    outputs = []
+    # One window a pass wastes nothing on padding, and no result depends on its neighbours in a batch.
+    with torch.set_grad_enabled(is_train), torch.autocast(network.device.type, torch.bfloat16, model.attrs["bfloat16"]):
+        for doc in _windows(texts, model.attrs["window"], tokenizer):
+            pieces = tokenizer(doc.text, return_offsets_mapping=True, truncation=True, max_length=_PIECES)
+            states = network(input_ids=torch.tensor([pieces["input_ids"]], device=network.device)).last_hidden_state[0]
+            outputs.append(torch.from_numpy(_pooling(doc, pieces["offset_mapping"])).to(states.device) @ states)
+    pooled = torch.cat(outputs).float()
+    array = pooled.detach().cpu().numpy()
+    mask = dropout_mask(model, array, is_train, 0.5)
+    vectors, backprop_dense = model.layers[1](masked(array, mask), is_train)
+
+    def backprop(d_vectors: Array) -> None:
+        pooled.backward(torch.from_numpy(masked(backprop_dense(d_vectors), mask)).to(pooled.device))
+
+    return vectors, backprop
+
+
+def _pooling(doc: Doc, offsets: Sequence[tuple[int, int]]) -> Array:
+    """(words, pieces): the mean over the pieces that overlap each word."""
+    starts, ends = np.array(offsets).T
+    words = np.array([(token.idx, token.idx + len(token)) for token in doc])
+    overlap = ((starts < words[:, 1:]) & (ends > words[:, :1])).astype(np.float32)
+    return overlap / np.maximum(overlap.sum(axis=1, keepdims=True), 1)

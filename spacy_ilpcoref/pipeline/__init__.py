@@ -1,0 +1,1 @@
+"""The spaCy components. Import `factories` to register them; spaCy does so through the entry points."""

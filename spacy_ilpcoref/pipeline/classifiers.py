@@ -1,0 +1,81 @@
+"""`ilp_coref_anaphoricity` and `ilp_coref_entity_type`, which are one classifier with different classes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..annotations.gold import gold_mentions
+from ..annotations.mentions import Mentions
+from ..annotations.scored import write_scores
+from ..scores import Array, log_softmax
+from .base import GetExamples
+from .over_mentions import Labelled, MentionScorer, split_rows
+
+
+class _Classifier(MentionScorer):
+    def classes(self, labelled: Labelled) -> list[int]:
+        """Each mention's right class, or -1 if it is unknown."""
+        raise NotImplementedError
+
+    def predict(self, docs: Iterable[Doc]) -> list[Array]:
+        """Each Doc's (mentions, classes) log-probabilities."""
+        texts = self.read(docs)
+        filled = [mentions for mentions in texts if len(mentions)]
+        logits = self.model.predict(filled) if filled else np.zeros((0, self.model.get_dim("nO")), dtype=np.float32)
+        return split_rows(log_softmax(logits), [len(mentions) for mentions in texts])
+
+    def instances(self, examples: Sequence[Example]) -> tuple[list[Mentions], Array]:
+        found = self.labelled(examples)
+        return [item.mentions for item in found], np.array([c for item in found for c in self.classes(item)], dtype=int)
+
+    def training_input(self, examples: Sequence[Example]) -> list[Mentions] | None:
+        texts = [item.mentions for item in self.labelled(examples)]
+        return texts if any(texts) else None
+
+    def get_loss(self, examples: Iterable[Example], scores: Array) -> tuple[float, Array]:  # type: ignore[override]
+        classes = self.instances(list(examples))[1]
+        known = np.flatnonzero(classes >= 0)
+        log_probabilities = log_softmax(scores)
+        gradient = np.exp(log_probabilities) * (classes >= 0)[:, None]
+        gradient[known, classes[known]] -= 1
+        return -float(log_probabilities[known, classes[known]].sum()), gradient
+
+
+class AnaphoricityClassifier(_Classifier):
+    """Whether a mention has an antecedent."""
+
+    def prepare(self, get_examples: GetExamples) -> None:
+        self.model.set_dim("nO", 2)
+
+    def classes(self, labelled: Labelled) -> list[int]:
+        first: dict[int, int] = {}
+        return [int(first.setdefault(entity, i) != i) for i, entity in enumerate(labelled.entities.tolist())]
+
+    def set_annotations(self, docs: Iterable[Doc], scores: Sequence[Array]) -> None:
+        for doc, rows in zip(docs, scores):
+            write_scores(doc, anaphoricity=rows[:, 1] - rows[:, 0])
+
+
+class EntityTypeClassifier(_Classifier):
+    """The type of a mention's entity. A corpus without types gives the one label ""."""
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.cfg.get("labels", ()))
+
+    def prepare(self, get_examples: GetExamples) -> None:
+        labels = {mention.label for example in get_examples() for mention in gold_mentions(example).values()}
+        self.cfg["labels"] = sorted(labels - {""}) or [""]
+        self.model.set_dim("nO", len(self.labels), force=True)
+
+    def classes(self, labelled: Labelled) -> list[int]:
+        numbers = {label: number for number, label in enumerate(self.labels)}
+        return [numbers.get(label, -1) for label in labelled.labels]
+
+    def set_annotations(self, docs: Iterable[Doc], scores: Sequence[Array]) -> None:
+        for doc, rows in zip(docs, scores):
+            write_scores(doc, types=rows, labels=list(self.labels))

@@ -1,0 +1,111 @@
+"""The factories and registered functions.
+
+Every `spacy.blank()` imports this module, so each function imports what it builds only when called.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from spacy.language import Language
+from thinc.api import Model
+
+from . import registered  # noqa: F401
+
+_MENTIONS = ["doc.spans"]
+
+
+def _named(section: str, name: str, **settings: Any) -> dict[str, Any]:
+    return {f"@{section}": f"spacy-ilpcoref.{name}.v1", **settings}
+
+
+@Language.factory(
+    "ilp_coref_encoder",
+    default_config={"model": _named("architectures", "Encoder", width=256, depth=2, table_width=384), "scheme": None},
+)
+def make_encoder(nlp: Language, name: str, model: Model, scheme: str | None) -> Any:
+    from .encoder import Encoder
+
+    return Encoder(nlp.vocab, model, name, scheme=scheme)
+
+
+@Language.factory(
+    "ilp_coref_mentions",
+    assigns=_MENTIONS,
+    default_config={
+        "model": _named("architectures", "SpanScorer", width=256, hidden_width=128, max_width=30),
+        "threshold": 0.3,
+        "given": None,
+        "loss_weight": 1.0,
+        "scorer": _named("scorers", "MentionScores"),
+    },
+    default_score_weights={"coref_mentions_f": 1.0, "coref_mentions_p": 0.0, "coref_mentions_r": 0.0},
+)
+def make_mentions(
+    nlp: Language,
+    name: str,
+    model: Model,
+    threshold: float,
+    given: str | None,
+    loss_weight: float,
+    scorer: Callable | None,
+) -> Any:
+    from .mentions import MentionFinder
+
+    return MentionFinder(nlp.vocab, model, name, threshold=threshold, given=given, loss_weight=loss_weight, scorer=scorer)
+
+
+@Language.factory(
+    "ilp_coref_anaphoricity",
+    requires=_MENTIONS,
+    assigns=_MENTIONS,
+    default_config={
+        "model": _named("architectures", "MentionClassifier", width=256, hidden_width=48),
+        "loss_weight": 0.2,
+        "scorer": _named("scorers", "AnaphoricityScores"),
+    },
+    default_score_weights={"coref_anaphoricity_acc": 1.0},
+)
+def make_anaphoricity(nlp: Language, name: str, model: Model, loss_weight: float, scorer: Callable | None) -> Any:
+    from .classifiers import AnaphoricityClassifier
+
+    return AnaphoricityClassifier(nlp.vocab, model, name, loss_weight=loss_weight, scorer=scorer)
+
+
+@Language.factory(
+    "ilp_coref_entity_type",
+    requires=_MENTIONS,
+    assigns=_MENTIONS,
+    default_config={
+        "model": _named("architectures", "MentionClassifier", width=256, hidden_width=96),
+        "loss_weight": 0.3,
+        "scorer": _named("scorers", "EntityTypeScores"),
+    },
+    default_score_weights={"coref_type_acc": 1.0},
+)
+def make_entity_type(nlp: Language, name: str, model: Model, loss_weight: float, scorer: Callable | None) -> Any:
+    from .classifiers import EntityTypeClassifier
+
+    return EntityTypeClassifier(nlp.vocab, model, name, loss_weight=loss_weight, scorer=scorer)
+
+
+@Language.factory(
+    "ilp_coref_pairwise",
+    requires=_MENTIONS,
+    assigns=_MENTIONS,
+    default_config={
+        "model": _named("architectures", "PairScorer", width=256, mention_width=256, hidden_width=80),
+        "window": 200,
+        "loss_weight": 1.0,
+        "scorer": _named("scorers", "PairwiseScores"),
+    },
+    default_score_weights={"coref_pairwise_f": 1.0},
+)
+def make_pairwise(
+    nlp: Language, name: str, model: Model, window: int | None, loss_weight: float, scorer: Callable | None
+) -> Any:
+    from .pairwise import PairwiseScorer
+
+    return PairwiseScorer(nlp.vocab, model, name, window=window, loss_weight=loss_weight, scorer=scorer)
+
+
+def make_resolver() -> None: ...

@@ -1,0 +1,130 @@
+"""`ilp_coref_mentions`: finds nested mentions and their heads."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.vocab import Vocab
+from thinc.api import Model
+
+from ..annotations.clusters import realign
+from ..annotations.gold import gold_mentions
+from ..annotations.hints import hinted_offsets
+from ..annotations.mentions import guess_head
+from ..annotations.scored import offsets, write_mentions
+from ..annotations.words import Words, read_words
+from ..errors import SettingError
+from ..ml.spans import IMPOSSIBLE, SpanScores
+from ..scores import CERTAIN, Array, in_text_order, log_softmax, sigmoid
+from .base import Scorer
+
+_HEAD_WEIGHT = 0.3
+
+
+class Found(NamedTuple):
+    """One Doc's mentions, in token offsets."""
+
+    spans: Array
+    heads: Array
+    logits: Array
+
+
+class MentionFinder(Scorer):
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str,
+        *,
+        threshold: float,
+        given: str | None,
+        loss_weight: float,
+        scorer: Callable | None,
+    ) -> None:
+        if not 0 < threshold < 1:
+            raise SettingError(f"The threshold of {name!r} is a probability above 0 and below 1, not {threshold}.")
+        super().__init__(vocab, model, name, loss_weight=loss_weight, scorer=scorer)
+        self.threshold, self.given = threshold, given
+
+    def predict(self, docs: Iterable[Doc]) -> list[Found]:
+        docs = list(docs)
+        texts = self.encoded(docs)
+        filled = [words for words in texts if len(words)]
+        scores = self.model.predict(filled) if filled else SpanScores(np.zeros((0, 1)), np.zeros(0))
+        return [self._find(doc, words, part) for doc, words, part in zip(docs, texts, _split(scores, texts))]
+
+    def _find(self, doc: Doc, words: Words, scores: SpanScores) -> Found:
+        required = hinted_offsets(doc)
+        if self.given is not None:
+            if self.given not in doc.spans:
+                raise SettingError(f"Mentions are to come from doc.spans[{self.given!r}]. Set it on every Doc.")
+            required.update(map(tuple, offsets(realign(doc, self.given)).tolist()))
+        fixed = words.from_tokens(np.array(sorted(required))).tolist() if required else []
+        chosen = {(start, end): CERTAIN for start, end in fixed if start < end}
+        if self.given is None:
+            chosen = select(scores.spans, self.threshold, chosen)
+        spans = in_text_order(chosen)
+        head_scores = scores.heads.tolist()
+        heads = [max(range(start, end), key=head_scores.__getitem__) for start, end in spans]
+        in_tokens = words.to_tokens(np.array(spans, dtype=np.int32).reshape(-1, 2))
+        return Found(in_tokens, words.tokens[heads], np.array([chosen[span] for span in spans], dtype=np.float32))
+
+    def set_annotations(self, docs: Iterable[Doc], scores: Sequence[Found]) -> None:
+        for doc, found in zip(docs, scores):
+            write_mentions(doc, found.spans, heads=found.heads, mention=found.logits)
+
+    def training_input(self, examples: Sequence[Example]) -> list[Words]:
+        return [read_words(example.predicted) for example in examples]
+
+    def get_loss(self, examples: Iterable[Example], scores: SpanScores) -> tuple[float, SpanScores]:  # type: ignore
+        """Logistic loss over spans, and a softmax over each gold mention's words for its head."""
+        examples = list(examples)
+        texts = self.training_input(examples)
+        truth = SpanScores(np.zeros_like(scores.spans), np.zeros_like(scores.heads))
+        inside, right, offset = [], [], 0
+        for example, words, part in zip(examples, texts, _split(scores, texts)):
+            gold = gold_mentions(example)
+            # The later scorers also learn from our mistakes, as they will meet such when predicting.
+            wrong = [span for span in select(part.spans, 0.4, {}) if span not in gold]
+            words.shared["spurious"] = wrong[: len(gold) // 3]
+            for (start, end), mention in gold.items():
+                if end - start <= part.spans.shape[1]:
+                    truth.spans[offset + start, end - start - 1] = part.spans[start, end - start - 1] != IMPOSSIBLE
+                    known = start <= mention.head < end
+                    inside.append((offset + start, offset + end))
+                    right.append(offset + (mention.head if known else guess_head(words.lowers, start, end, self.language)))
+            offset += len(words)
+        loss = float((np.logaddexp(0, scores.spans) - truth.spans * scores.spans).sum())
+        d_heads = np.zeros_like(scores.heads)
+        if inside:
+            starts, ends = np.array(inside).T
+            places = starts[:, None] + np.arange((ends - starts).max())
+            valid = places < ends[:, None]
+            log_probabilities = log_softmax(np.where(valid, scores.heads.take(places, mode="clip"), -np.inf))
+            loss -= _HEAD_WEIGHT * float(log_probabilities[np.arange(len(right)), right - starts].sum())
+            d_heads += np.bincount(places[valid], np.exp(log_probabilities[valid]), len(d_heads))
+            d_heads -= np.bincount(right, minlength=len(d_heads))
+        return loss, SpanScores(sigmoid(scores.spans) - truth.spans, _HEAD_WEIGHT * d_heads)
+
+
+def _split(scores: SpanScores, texts: Sequence[Words]) -> list[SpanScores]:
+    ends = np.cumsum([len(words) for words in texts]).tolist()
+    return [SpanScores(*(part[end - len(words) : end] for part in scores)) for words, end in zip(texts, ends)]
+
+
+def select(logits: Array, threshold: float, chosen: dict[tuple[int, int], float]) -> dict[tuple[int, int], float]:
+    """Add to `chosen` the spans over the threshold, best first, unless one crosses a span that is already there."""
+    starts, extras = np.nonzero(logits > np.log(threshold / (1 - threshold)))
+    ranked = sorted(zip(logits[starts, extras].tolist(), starts.tolist(), (starts + extras + 1).tolist()), reverse=True)
+    latest_end, earliest_start = [0] * (len(logits) + 1), [len(logits)] * (len(logits) + 1)
+    for logit, start, end in [*((logit, *span) for span, logit in chosen.items()), *ranked]:
+        if (start, end) in chosen or end - start == 1 or not (
+            max(latest_end[start + 1 : end]) > end or min(earliest_start[start + 1 : end]) < start
+        ):
+            chosen.setdefault((start, end), logit)
+            latest_end[start], earliest_start[end] = max(latest_end[start], end), min(earliest_start[end], start)
+    return chosen

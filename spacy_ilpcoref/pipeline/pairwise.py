@@ -1,0 +1,73 @@
+"""`ilp_coref_pairwise`: scores pairs of mentions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.vocab import Vocab
+from thinc.api import Model
+
+from ..annotations.mentions import Mentions
+from ..annotations.scored import write_scores
+from ..errors import SettingError
+from ..ml.layers import join
+from ..ml.pairs import Pairs, candidate_pairs
+from ..scores import Array, antecedent_probabilities, sigmoid
+from .over_mentions import MentionScorer, split_rows
+
+
+class PairwiseScorer(MentionScorer):
+    def __init__(
+        self, vocab: Vocab, model: Model, name: str, *, window: int | None, loss_weight: float, scorer: Callable | None
+    ) -> None:
+        if window is not None and window < 1:
+            raise SettingError(f"The window of {name!r} is a positive number of mentions, or null for all: {window}.")
+        super().__init__(vocab, model, name, loss_weight=loss_weight, scorer=scorer)
+        self.window = window
+
+    def _pairs(self, texts: Sequence[Mentions]) -> tuple[Pairs, list[tuple[Array, Array]]]:
+        """The pairs of the whole batch, and of each text."""
+        each = [candidate_pairs(mentions, self.window) for mentions in texts]
+        shifts = np.cumsum([0] + [len(mentions) for mentions in texts[:-1]], dtype=np.int32)
+        antecedent, anaphor = (
+            join([pairs[side] + shift if shift else pairs[side] for pairs, shift in zip(each, shifts)]) for side in (0, 1)
+        )
+        return Pairs([mentions for mentions in texts if len(mentions.words)], antecedent, anaphor), each
+
+    def predict(self, docs: Iterable[Doc]) -> list[dict[str, Array]]:
+        pairs, each = self._pairs(self.read(docs))
+        logits = self.model.predict(pairs) if len(pairs.anaphor) else np.zeros((0, 2), dtype=np.float32)
+        return [
+            {"antecedent": antecedent, "anaphor": anaphor, "rank": rows[:, 0], "pair": rows[:, 1]}
+            for (antecedent, anaphor), rows in zip(each, split_rows(logits, [len(anaphor) for _, anaphor in each]))
+        ]
+
+    def set_annotations(self, docs: Iterable[Doc], scores: Sequence[dict[str, Array]]) -> None:
+        for doc, arrays in zip(docs, scores):
+            write_scores(doc, **arrays)
+
+    def instances(self, examples: Sequence[Example]) -> tuple[Pairs, Array]:
+        found = self.labelled(examples)
+        pairs = self._pairs([item.mentions for item in found])[0]
+        entities = join([item.entities for item in found])
+        return pairs, entities[pairs.antecedent] == entities[pairs.anaphor]
+
+    def training_input(self, examples: Sequence[Example]) -> Pairs | None:
+        pairs = self.instances(examples)[0]
+        return pairs if len(pairs.anaphor) else None
+
+    def get_loss(self, examples: Iterable[Example], scores: Array) -> tuple[float, Array]:  # type: ignore[override]
+        """`rank` maximises the summed probability of the right antecedents, and `pair` is logistic."""
+        pairs, same = self.instances(list(examples))
+        anaphor, count = pairs.anaphor, int(pairs.anaphor[-1]) + 1
+        probability, none = antecedent_probabilities(scores[:, 0], anaphor, count)
+        right = np.where(np.bincount(anaphor, same, count) > 0, np.bincount(anaphor, probability * same, count), none)
+        right = np.maximum(right, 1e-300)
+        # An anaphor has many pairs and one ranking, so its pairs share a fixed weight.
+        weight = np.minimum(0.25, 6 / np.bincount(anaphor)[anaphor])
+        gradient = np.stack([probability * (1 - same / right[anaphor]), weight * (sigmoid(scores[:, 1]) - same)], axis=1)
+        loss = (weight * (np.logaddexp(0, scores[:, 1]) - same * scores[:, 1])).sum() - np.log(right).sum()
+        return float(loss), gradient.astype(scores.dtype)

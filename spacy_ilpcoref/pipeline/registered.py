@@ -1,0 +1,90 @@
+"""Our registered functions, other than decoders. Like the factories, they import late."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from spacy.util import registry
+from thinc.api import Model
+
+
+@registry.architectures("spacy-ilpcoref.Encoder.v1")
+def encoder(width: int, depth: int, table_width: int, context: Model | None = None) -> Model:
+    from ..ml.encoder import build_encoder
+
+    return build_encoder(width, depth, table_width, context)
+
+
+@registry.architectures("spacy-ilpcoref.Transformer.v1")
+def transformer(
+    name: str,
+    width: int,
+    hidden_width: int,
+    layers: int,
+    frozen_layers: int = 0,
+    window: int = 300,
+    rate_factor: float = 0.04,
+    bfloat16: bool = False,
+) -> Model:
+    from ..ml.transformer import build_transformer
+
+    return build_transformer(name, width, hidden_width, layers, frozen_layers, window, rate_factor, bfloat16)
+
+
+@registry.architectures("spacy-ilpcoref.SpanScorer.v1")
+def span_scorer(width: int, hidden_width: int, max_width: int) -> Model:
+    from ..ml.spans import build_span_scorer
+
+    return build_span_scorer(width, hidden_width, max_width)
+
+
+@registry.architectures("spacy-ilpcoref.MentionClassifier.v1")
+def mention_classifier(width: int, hidden_width: int) -> Model:
+    from ..ml.classifier import build_classifier
+
+    return build_classifier(width, hidden_width)
+
+
+@registry.architectures("spacy-ilpcoref.PairScorer.v1")
+def pair_scorer(width: int, mention_width: int, hidden_width: int) -> Model:
+    from ..ml.pairs import build_pair_scorer
+
+    return build_pair_scorer(width, mention_width, hidden_width)
+
+
+@registry.misc("spacy-ilpcoref.HubTable.v1")
+def hub_table(name: str, width: int, lowercase: bool, revision: str = "main") -> Any:
+    from ..training.table import download_table
+
+    return download_table(name, width=width, lowercase=lowercase, revision=revision)
+
+
+@registry.readers("spacy-ilpcoref.Corpus.v1")
+def corpus(path: Path | None, mentions: str | None = None) -> Callable:
+    from ..training.readers import GoldCorpus
+
+    return GoldCorpus(path, mentions)
+
+
+@registry.readers("spacy-ilpcoref.Mixture.v1")
+def mixture(
+    folder: Path, shares: dict[str, float], lengths: list[int], swaps: str | None = None, seed: int = 0
+) -> Callable:
+    from ..training.readers import Mixture
+
+    return Mixture(Path(folder), shares, lengths, swaps, seed)
+
+
+def _scorer(name: str, function: str) -> None:
+    @registry.scorers(f"spacy-ilpcoref.{name}.v1")
+    def make() -> Callable:
+        from . import scoring
+
+        return getattr(scoring, function)
+
+
+_scorer("MentionScores", "score_mentions")
+_scorer("AnaphoricityScores", "score_anaphoricity")
+_scorer("EntityTypeScores", "score_entity_type")
+_scorer("PairwiseScores", "score_pairwise")
+_scorer("ClusterScores", "score_clusters")

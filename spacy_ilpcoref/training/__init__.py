@@ -1,0 +1,1 @@
+"""Corpora, augmentation and experiments: what `spacy project run` needs beyond the components."""
