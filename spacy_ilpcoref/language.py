@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -46,11 +47,30 @@ class LanguageData:
         self.auxiliaries = self._words("auxiliaries")
         self.copulas = self._words("copulas")
         self.adverbs = self._words("adverbs")
+        self.never_names = self._words("never_names")
+        self._common, self._participles = self._words("common_words"), self._words("participles")
+        self._not_adverbs = self._words("not_adverbs")
+        self._endings = {name: re.compile(data.get(f"{name}_ending", "(?!)")) for name in ("adverb", "participle", "common")}
         self.after_head = self.prepositions | self.relatives | self.conjunctions | self.coordinators
         self.function_words = self.definite | self.indefinite | self.after_head | self.possessive_markers
 
     def _words(self, key: str) -> frozenset[str]:
         return frozenset(self.data.get(key, "").split())
+
+    def is_adverb(self, word: str) -> bool:
+        return word in self.adverbs or (word not in self._not_adverbs and bool(self._endings["adverb"].search(word)))
+
+    def is_participle(self, word: str) -> bool:
+        return word in self._participles or bool(self._endings["participle"].search(word))
+
+    def is_common(self, word: str) -> bool:
+        """Whether a word is surely no name."""
+        return word in self._common or bool(self._endings["common"].search(word))
+
+    def may_follow_determiner(self, word: str) -> bool:
+        """Whether a word is of an open class, as far as the lists tell."""
+        closed = (self.function_words, self.auxiliaries, self.copulas, self.adverbs, self.pronouns)
+        return word[:1].isalnum() and not any(word in words for words in closed)
 
 
 def _pronoun(word: str, features: str) -> Pronoun:

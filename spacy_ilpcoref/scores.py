@@ -102,8 +102,8 @@ class Facts:
     min_entities: int | None = None
     max_entities: int | None = None
     texts: Sequence[str] = ()  # of each mention
-    gold_entities: Sequence[int] | None = None  # for the oracles alone
-    gold_types: Sequence[str] | None = None
+    gold_entities: list[int] | None = None  # for the oracles alone
+    gold_types: list[str] | None = None
 
     def describe(self, mention: int, scores: Scores) -> str:
         """Name a mention in a message."""

@@ -9,7 +9,7 @@ from spacy.vocab import Vocab
 
 from ..document import Document, Mention
 from .clusters import DEFAULT_PREFIX, FORMAT, Member, read_attrs, read_clusters, realign, write_clusters
-from .words import read_words
+from .words import plain, read_words
 
 SOURCE = "coref_source"  # an empty group, whose attrs hold the document's name and annotation scheme
 SPEAKERS = "coref_speakers"  # turns, labelled with their speaker
@@ -48,11 +48,12 @@ def to_document(doc: Doc, default_name: str, prefix: str = DEFAULT_PREFIX) -> Do
     for turn in realign(doc, SPEAKERS) if SPEAKERS in doc.spans else ():
         speakers[turn.start : turn.end] = [turn.label_] * len(turn)
     tokens, sentences = words.tokens.tolist(), [-1, *words.sentences.tolist()]
+    parts = (part for position in dict.fromkeys(tokens) for part in doc[position].text.split() if plain(part))
     for index, (position, following) in enumerate(zip(tokens, [*tokens[1:], len(doc)])):
         document.add_word(
-            doc[position].text,
+            next(parts),
             starts_sentence=sentences[index] != sentences[index + 1],
-            space=bool(doc[position].whitespace_) or following > position + 1,
+            space=bool(doc[position].whitespace_) or following != position + 1,
             speaker=speakers[position],
         )
     for number, members in enumerate(read_clusters(doc, prefix)):

@@ -10,6 +10,7 @@ from .clusters import FORMAT, realign
 MUST_LINK = "coref_must_link"  # spans 0 and 1 are a pair, then 2 and 3, and so on
 CANNOT_LINK = "coref_cannot_link"
 FIXED = "coref_fixed"  # each span's label is "attribute=value"
+BOUNDS = "coref_bounds"  # an empty group, whose attrs hold the "least" and the "most" entities
 REQUIRED = "coref_required"  # further spans that must be mentions, present only while `ilp_coref` runs
 
 
@@ -34,3 +35,9 @@ def hinted_offsets(doc: Doc) -> set[tuple[int, int]]:
     """The spans that must be mentions, whatever the mention scorer says."""
     keys = (MUST_LINK, CANNOT_LINK, FIXED, REQUIRED)
     return {(span.start, span.end) for key in keys if key in doc.spans for span in hint_spans(doc, key)}
+
+
+def check_bounds(least: int | None, most: int | None) -> None:
+    given = [bound for bound in (least, most) if bound is not None]
+    if any(not isinstance(bound, int) or bound < 1 for bound in given) or given != sorted(given):
+        raise HintError(f"Bounds on entities are whole numbers with 1 <= least <= most, not {least} and {most}.")

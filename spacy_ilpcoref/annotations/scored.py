@@ -68,7 +68,8 @@ def read_mentions(doc: Doc, language: LanguageData) -> Mentions:
         in_words = words.from_tokens(tokens)
         if (in_words[:, 0] >= in_words[:, 1]).any():
             raise ScorerError(f"doc.spans[{MENTIONS!r}] holds a span with no word in it. Leave out such spans.")
-        in_heads = words.from_tokens(np.asarray(heads)) if heads is not None and len(heads) == len(spans) else None
+        known = heads is not None and len(heads) == len(spans)
+        in_heads = words.tokens.searchsorted(heads, "right") - 1 if known else None
         cached = words.shared["mentions"] = (state, describe_mentions(words, in_words, in_heads, language))
     return cached[1]
 

@@ -32,7 +32,7 @@ class Words:
 
     texts: list[str]
     lowers: list[str]
-    tokens: Array  # (n,) the token of each word
+    tokens: Array  # (n,) the token of each word; a merged token has several
     sentences: Array  # (n,) the number of its sentence
     segments: Array  # (n,) rises at each end of a quotation, and is odd inside one
     tags: Array  # (n,) the hash of the host's part-of-speech tag, or 0
@@ -70,6 +70,11 @@ def forget_words(doc: Doc) -> None:
 
 
 @lru_cache(maxsize=20_000)
+def _split(token: str) -> tuple[str, ...]:
+    """A merged token is several words, and white space is none."""
+    return tuple(word for part in token.split() if (word := plain(part)[:MAX_WORD_LENGTH]))
+
+
 def plain(text: str) -> str:
     """A word with straight quotation marks and composed accents. It is empty for white space."""
     return unicodedata.normalize("NFC", text).translate(_PLAIN).replace("''", '"').strip()
@@ -82,16 +87,16 @@ def _read(doc: Doc, table: Array) -> Words:
     for index, (orth, space_after, sentence_start, _) in enumerate(table.tolist()):
         text = strings[orth]
         start = start or sentence_start == 1
-        if word := plain(text.lstrip()[:MAX_WORD_LENGTH]):
+        parts = _split(text) if len(text) <= MAX_WORD_LENGTH else _split.__wrapped__(text)
+        for word in parts:
             raw.append(text)
             texts.append(word)
             tokens.append(index)
             spaced.append(space)
             paragraph.append(bool(gap and _BLANK_LINE.search(gap)))
             starts.append(start)
-            space, gap, start = bool(space_after), "", False
-        else:
-            space, gap = True, gap + text
+            space, gap, start = True, "", False
+        space, gap = (bool(space_after), "") if parts else (True, gap[-MAX_WORD_LENGTH:] + text)
     segments = _quotations(raw, texts, [*spaced, True], paragraph)
     if not table[1:, 2].any():
         starts = _sentence_starts(texts, segments, paragraph)

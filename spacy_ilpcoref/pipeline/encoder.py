@@ -90,7 +90,9 @@ class Encoder(Component):
             self._pending = (backprop, gradient)
         if sgd:
             self.finish_update(sgd)
-        return {} if losses is None else losses
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        return losses
 
     def _backprop(self) -> None:
         """`Language.update` may ask us to finish before the scorers have run. Then the gradient waits a step."""

@@ -7,9 +7,11 @@ from collections.abc import Callable
 from typing import Any
 
 from spacy.language import Language
+from spacy.tokens import Doc, Span, Token
 from thinc.api import Model
 
-from . import registered  # noqa: F401
+from ..errors import SettingError
+from . import decoders, registered  # noqa: F401
 
 _MENTIONS = ["doc.spans"]
 
@@ -108,4 +110,77 @@ def make_pairwise(
     return PairwiseScorer(nlp.vocab, model, name, window=window, loss_weight=loss_weight, scorer=scorer)
 
 
-def make_resolver() -> None: ...
+@Language.factory(
+    "ilp_coref",
+    assigns=["doc.spans"],
+    default_config={
+        "scores": "bundled",
+        "decoder": _named("misc", "Joint"),
+        "singletons": False,
+        "span_cluster_prefix": "coref_clusters",
+        "mentions": None,
+        "scheme": None,
+        "aliases": [],
+        "ent_types": {},
+        "kb_ids": False,
+        "agreement": ["gender"],
+        "binding": True,
+        "constraints": {},
+        "min_entities": None,
+        "max_entities": None,
+        "min_confidence": 0.0,
+        "calibration": None,
+        "keep_scores": False,
+        "scorer": _named("scorers", "ClusterScores"),
+    },
+    default_score_weights={"coref_conll_f": 1.0}
+    | dict.fromkeys(("coref_muc_f", "coref_bcub_f", "coref_ceafm_f", "coref_ceafe_f", "coref_mela_f"), 0.0),
+)
+def make_resolver(
+    nlp: Language,
+    name: str,
+    scores: str,
+    decoder: Callable,
+    singletons: bool,
+    span_cluster_prefix: str,
+    mentions: str | None,
+    scheme: str | None,
+    aliases: list[list[str]],
+    ent_types: dict[str, str],
+    kb_ids: bool,
+    agreement: list[str],
+    binding: bool,
+    constraints: dict[str, Callable],
+    min_entities: int | None,
+    max_entities: int | None,
+    min_confidence: float,
+    calibration: list[float] | None,
+    keep_scores: bool,
+    scorer: Callable | None,
+) -> Any:
+    from .resolver import Resolver, Settings, make_knowledge
+    from .scorers import Scorers
+
+    if Doc.get_extension("coref")[2] is not _doc_coref:
+        raise SettingError("Another plugin has set the extension Doc._.coref. Remove that plugin, or rename its own.")
+    settings = Settings(
+        singletons, span_cluster_prefix, constraints, min_entities, max_entities, min_confidence, calibration, keep_scores
+    )
+    knowledge = make_knowledge(nlp, aliases, ent_types, kb_ids, agreement, binding)
+    return Resolver(nlp, name, Scorers(scores, nlp.vocab.lang, mentions, scheme), decoder, knowledge, settings, scorer)
+
+
+def _doc_coref(doc: Doc) -> Any:
+    from ..annotations.extension import Coref
+
+    return Coref(doc)
+
+
+def _part_coref(part: Span | Token) -> Any:
+    return _doc_coref(part.doc).cluster_of(part)
+
+
+# Set here, and not by the component, so that stored Docs have the extension in any program that has made an `nlp`.
+for _kind, _getter in ((Doc, _doc_coref), (Span, _part_coref), (Token, _part_coref)):
+    if not _kind.has_extension("coref"):
+        _kind.set_extension("coref", getter=_getter)

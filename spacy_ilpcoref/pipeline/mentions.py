@@ -66,7 +66,7 @@ class MentionFinder(Scorer):
         fixed = words.from_tokens(np.array(sorted(required))).tolist() if required else []
         chosen = {(start, end): CERTAIN for start, end in fixed if start < end}
         if self.given is None:
-            chosen = select(scores.spans, self.threshold, chosen)
+            chosen = select(_on_tokens(scores.spans, words), self.threshold, chosen)
         spans = in_text_order(chosen)
         head_scores = scores.heads.tolist()
         heads = [max(range(start, end), key=head_scores.__getitem__) for start, end in spans]
@@ -114,6 +114,16 @@ class MentionFinder(Scorer):
 def _split(scores: SpanScores, texts: Sequence[Words]) -> list[SpanScores]:
     ends = np.cumsum([len(words) for words in texts]).tolist()
     return [SpanScores(*(part[end - len(words) : end] for part in scores)) for words, end in zip(texts, ends)]
+
+
+def _on_tokens(logits: Array, words: Words) -> Array:
+    """Rule out the spans that start or end inside a merged token."""
+    inside = words.tokens[1:] == words.tokens[:-1]
+    if not inside.any():
+        return logits
+    inside = np.concatenate([[False], inside, np.zeros(logits.shape[1], dtype=bool)])
+    starts = np.arange(len(logits))[:, None]
+    return np.where(inside[starts] | inside[starts + 1 + np.arange(logits.shape[1])], IMPOSSIBLE, logits)
 
 
 def select(logits: Array, threshold: float, chosen: dict[tuple[int, int], float]) -> dict[tuple[int, int], float]:

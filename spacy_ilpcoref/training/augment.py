@@ -78,16 +78,11 @@ class Swapper:
             if word in names:
                 words[index] = names[word]
             elif swap and small in self.opposite and word not in self.keep:
-                new = self.before_noun.get(small) if self._noun_follows(document, index) else None
+                following = "".join(document.words[index + 1 : index + 2]).lower()
+                new = self.before_noun.get(small) if self.language.may_follow_determiner(following) else None
                 new = new or self.opposite[small]
                 words[index] = new.upper() if word.isupper() else new.capitalize() if word[0].isupper() else new
         return replace(document, words=words)
-
-    def _noun_follows(self, document: Document, index: int) -> bool:
-        following = "".join(document.words[index + 1 : index + 2]).lower()
-        language = self.language
-        others = (language.function_words, language.auxiliaries, language.copulas, language.adverbs, language.pronouns)
-        return following[:1].isalnum() and not any(following in words for words in others)
 
     def _new_names(self, document: Document, random: Random, swap: bool) -> dict[str, str]:
         """A first name is the first word of a name of someone who is "he" or "she", and follows no other name."""

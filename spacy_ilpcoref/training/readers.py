@@ -12,8 +12,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..annotations.clusters import read_clusters
+from ..annotations.clusters import read_clusters, write_clusters
 from ..annotations.corpus import set_source, source_of, to_doc
+from ..annotations.facts import GOLD_PREFIX
 from ..document import Document
 from ..errors import SettingError
 from ..formats.docbin import read_docbin, read_docs
@@ -34,7 +35,9 @@ def bare_copy(reference: Doc, *, sentences: bool = False) -> Doc:
 
 
 class GoldCorpus:
-    """A DocBin on its gold words. With `mentions`, also on its sentences, tags and, under that key, mentions."""
+    """A DocBin on its gold words. With `mentions`, it also gives the gold sentences, the tags, the mentions under
+    that key, and the clusters for the oracles.
+    """
 
     def __init__(self, path: Path | None, mentions: str | None = None) -> None:
         self.path, self.mentions = path, mentions
@@ -46,6 +49,7 @@ class GoldCorpus:
             doc = bare_copy(reference, sentences=self.mentions is not None)
             if self.mentions is not None:
                 doc.spans[self.mentions] = [doc[m.start : m.end] for ms in read_clusters(reference) for m in ms]
+                write_clusters(doc, GOLD_PREFIX, read_clusters(reference))
                 for token, tag in zip(doc, reference.to_array(TAG).tolist()):
                     token.tag = tag
             yield Example(doc, reference)

@@ -1,0 +1,120 @@
+"""Clusters for the eye: HTML, displaCy and the terminal. The user's text stays text in each."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from html import escape
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from spacy.tokens import Doc, Span
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_ANSI_COLORS = (33, 166, 34, 162, 37, 136, 99, 160, 70, 32, 131, 133)
+
+
+class Entity(NamedTuple):
+    name: str
+    label: str
+    confidence: float | None
+    mentions: Sequence[Span]
+
+
+def _events(doc: Doc, entities: Sequence[Entity]) -> Iterator[tuple[str, Any]]:
+    """("text", str), ("open", entity) and ("close", entity), properly nested. A crossing mention opens twice."""
+    text = doc.text
+    starts: dict[int, list[tuple[int, int]]] = {}
+    for number, entity in enumerate(entities):
+        for span in filter(len, entity.mentions):
+            starts.setdefault(span.start_char, []).append((span.end_char, number))
+    stack: list[tuple[int, int]] = []
+    done = 0
+    for place in sorted({*starts, *(end for spans in starts.values() for end, _ in spans)}):
+        yield "text", text[done:place]
+        opening, done = list(starts.get(place, ())), place
+        while any(end == place for end, _ in stack):
+            yield "close", stack[-1][1]
+            opening += [top] if (top := stack.pop())[0] > place else []
+        for mention in sorted(opening, reverse=True):
+            stack.append(mention)
+            yield "open", mention[1]
+    yield "text", text[done:]
+
+
+def _hue(number: int) -> str:
+    """Steps of the golden angle keep successive entities far apart."""
+    return f'style="--hue:{round(210 + number * 137.508) % 360}" data-entity="{number + 1}"'
+
+
+def html_view(doc: Doc, entities: Sequence[Entity], heading: str = "") -> str:
+    parts = []
+    for event, value in _events(doc, entities):
+        if event == "text":
+            parts.append(escape(value))
+        elif event == "open":
+            parts.append(f'<span class="mention" {_hue(value)} title="{escape(entities[value].name)}">')
+        else:
+            parts.append(f"<sub>{value + 1}</sub></span>")
+    rows = []
+    for number, entity in enumerate(entities):
+        confidence = "" if entity.confidence is None else f"{entity.confidence:.0%} sure"
+        details = " · ".join(filter(None, [escape(entity.label), f"{len(entity.mentions)}×", confidence]))
+        rows.append(
+            f'<li><button type="button" aria-pressed="false" {_hue(number)}><b>{number + 1}</b>'
+            f"<span>{escape(entity.name)}</span><small>{details}</small></button></li>"
+        )
+    return (
+        f'<section class="ilpcoref">{f"<h2>{escape(heading)}</h2>" if heading else ""}'
+        f'<div class="text" dir="auto">{"".join(parts)}</div>'
+        f'<ol aria-label="Entities">{"".join(rows) or "<li>No clusters</li>"}</ol></section>\n'
+    )
+
+
+def html_assets(body: str) -> str:
+    style, script = (Path(__file__).with_name(f"view.{kind}").read_text(encoding="utf-8") for kind in ("css", "js"))
+    return f"<style>{style}</style><script>{script}</script>\n{body}"
+
+
+def html_page(views: Iterable[str], title: str) -> str:
+    """HTML needs no closing tags for the page, so more views may simply be appended."""
+    head = f'<!DOCTYPE html>\n<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{escape(title)}</title>'
+    return head + html_assets("".join(views))
+
+
+def displacy_spans(doc: Doc, entities: Sequence[Entity]) -> dict[str, Any]:
+    """displaCy escapes tokens but not labels, so those are escaped here."""
+    spans = [
+        {"start_token": span.start, "end_token": span.end, "label": escape(f"{entity.label} {number}".strip())}
+        for number, entity in enumerate(entities, 1)
+        for span in entity.mentions
+    ]
+    return {"text": doc.text, "tokens": [token.text for token in doc], "spans": spans}
+
+
+def terminal_view(doc: Doc, entities: Sequence[Entity], *, color: bool) -> str:
+    def paint(number: int | None) -> str:
+        if not color:
+            return ""
+        return "\x1b[0m" if number is None else f"\x1b[38;5;{_ANSI_COLORS[number % len(_ANSI_COLORS)]}m"
+
+    def safe(text: str) -> str:
+        return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+
+    parts: list[str] = []
+    stack: list[int | None] = [None]
+    for event, value in _events(doc, entities):
+        if event == "text":
+            parts.append(safe(value))
+        elif event == "open":
+            stack.append(value)
+            parts.append(f"{paint(value)}[")
+        else:
+            stack.pop()
+            parts.append(f"]{value + 1}{paint(stack[-1])}")
+    lines = ["".join(parts).rstrip(), ""]
+    for number, entity in enumerate(entities):
+        details = ", ".join(filter(None, [entity.label, entity.confidence and f"{entity.confidence:.2f}"]))
+        name = safe(" ".join(entity.name.split()) + (f" ({details})" if details else ""))
+        lines.append(f"{paint(number)}{number + 1}{paint(None)} {name}")
+    return "\n".join(lines).rstrip()

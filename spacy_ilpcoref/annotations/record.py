@@ -1,0 +1,56 @@
+"""How a Doc's clusters were found, as plain data that spaCy can serialise."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from ..scores import Array, Facts, Link, Scores, Solution
+from .clusters import FORMAT
+
+_LINKS = ("must_link", "cannot_link", "grammar_must_link", "grammar_cannot_link")
+_ATTRIBUTES = ("attributes", "grammar_attributes")
+
+
+@dataclass(frozen=True)
+class SolutionReport:
+    """What `doc._.coref.solution` gives. docs/reference.md explains each field."""
+
+    status: str
+    program: str
+    objective: float | None
+    bound: float | None
+    components: int
+    optimal_components: int
+
+    @property
+    def gap(self) -> float | None:
+        return None if self.objective is None or self.bound is None else self.bound - self.objective
+
+
+def make_record(solution: Solution, kept: tuple[Scores, Facts, Array] | None) -> dict[str, Any]:
+    """`kept` is the scores, the facts, and each mention's character offsets."""
+    record: dict[str, Any] = {"format": FORMAT}
+    record["solution"] = {field.name: getattr(solution, field.name) for field in fields(SolutionReport)}
+    if kept is not None:
+        scores, facts, characters = kept
+        plain: dict[str, Any] = {name: [[a.first, a.second, a.reason] for a in getattr(facts, name)] for name in _LINKS}
+        for name in _ATTRIBUTES:
+            plain[name] = {key: list(map(list, values.items())) for key, values in getattr(facts, name).items()}
+        plain |= {"names": list(map(list, facts.names.items())), "bounds": [facts.min_entities, facts.max_entities]}
+        arrays = {name: np.array(values) for name, values in vars(scores).items() if name != "labels"}
+        record |= {"scores": arrays, "labels": list(scores.labels), "facts": plain}
+        record |= {"entities": solution.entities, "characters": characters}
+    return record
+
+
+def read_kept(record: dict[str, Any]) -> tuple[Scores, Facts]:
+    plain = record["facts"]
+    facts = Facts(names=dict(plain["names"]), min_entities=plain["bounds"][0], max_entities=plain["bounds"][1])
+    for name in _LINKS:
+        setattr(facts, name, [Link(*link) for link in plain[name]])
+    for name in _ATTRIBUTES:
+        setattr(facts, name, {key: dict(values) for key, values in plain[name].items()})
+    return Scores(labels=tuple(record["labels"]), **record["scores"]), facts

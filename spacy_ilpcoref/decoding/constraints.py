@@ -1,0 +1,107 @@
+"""The constraints, under the names that Denis and Baldridge give them. In each, i < j < k."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..scores import Array
+from .program import ABSENT, Program, Rows, lazy
+
+
+def _terms(*columns: Array) -> Array:
+    return np.column_stack(columns)
+
+
+def _ending_at_each(program: Program, variables: Array) -> Array:
+    return np.where(program.above, variables, ABSENT).T
+
+
+def resolve_only_anaphors(program: Program) -> Rows:
+    """x_ij <= y_j. It implies 2007's "do not resolve non-anaphors"."""
+    i, j = np.nonzero(program.above & (program.x != ABSENT))
+    return Rows(_terms(program.x[i, j], program.y[j]), (1, -1), upper=0)
+
+
+def resolve_all_anaphors(program: Program) -> Rows:
+    """y_j <= sum_i x_ij"""
+    return Rows(_terms(program.y, _ending_at_each(program, program.x)), [1] + [-1] * program.size, upper=0)
+
+
+def one_type(program: Program) -> Rows:
+    """sum_t z_it = 1"""
+    return Rows(program.z, 1, lower=1, upper=1)
+
+
+@lazy
+def same_type(program: Program, values: Array | None) -> Rows:
+    """1 - x_ij >= z_it - z_jt and 1 - x_ij >= z_jt - z_it"""
+    one, other = np.nonzero(program.x != ABSENT if values is None else values[program.x] > 0)
+    pair, label = np.nonzero(program.z[one] != ABSENT if values is None else values[program.z[one]] > 0)
+    one, other = one[pair], other[pair]
+    return Rows(_terms(program.x[one, other], program.z[one, label], program.z[other, label]), (1, 1, -1), upper=1)
+
+
+def _triangles(program: Program, values: Array | None, placed: Callable[[Array, Array, Array], Array]) -> Rows:
+    """x_uv >= x_cu + x_cv - 1 for u < v, with the shared node c where `placed` wants it."""
+    weight = np.asarray(program.x != ABSENT, dtype=float) if values is None else values[program.x]
+    centre, neighbour = np.nonzero(weight > 1e-6)
+    later = centre.searchsorted(centre, "right") - np.arange(len(centre)) - 1
+    first = np.repeat(np.arange(len(centre)), later)
+    second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(later) - later, later)
+    c, u, v = centre[first], neighbour[first], neighbour[second]
+    found = np.flatnonzero(placed(c, u, v))
+    if values is not None:  # the worst row for each missing link is enough for one round
+        excess = (weight[c, u] + weight[c, v] - weight[u, v] - 1)[found]
+        found = found[excess > 1e-6][np.argsort(-excess[excess > 1e-6], kind="stable")]
+        found = found[np.unique(u[found] * program.size + v[found], return_index=True)[1]]
+    c, u, v = c[found], u[found], v[found]
+    return Rows(_terms(program.x[c, u], program.x[c, v], program.x[u, v]), (1, 1, -1), upper=1)
+
+
+@lazy
+def transitivity(program: Program, values: Array | None) -> Rows:
+    """x_ik >= x_ij + x_jk - 1"""
+    return _triangles(program, values, lambda shared, u, v: (u < shared) & (shared < v))
+
+
+@lazy
+def euclideanity(program: Program, values: Array | None) -> Rows:
+    """x_jk >= x_ij + x_ik - 1"""
+    return _triangles(program, values, lambda shared, u, v: shared < u)
+
+
+@lazy
+def anti_euclideanity(program: Program, values: Array | None) -> Rows:
+    """x_ij >= x_ik + x_jk - 1"""
+    return _triangles(program, values, lambda shared, u, v: v < shared)
+
+
+def pick_one_antecedent(program: Program) -> Rows:
+    """sum_i a_ij = y_j. With the next, it implies `resolve_all_anaphors`."""
+    return Rows(_terms(program.y, program.a.T), [1] + [-1] * program.size, lower=0, upper=0)
+
+
+def antecedent_corefers(program: Program) -> Rows:
+    """a_ij <= x_ij"""
+    present = program.a != ABSENT
+    return Rows(_terms(program.a[present], program.x[present]), (1, -1), upper=0)
+
+
+def must_link(program: Program) -> Rows:
+    """x_ij = 1 for i and j of one block. A cannot-link needs no row, as its x is left out."""
+    blocks = np.arange(program.size) if program.problem.blocks is None else program.problem.blocks
+    return Rows(program.x[program.above & (blocks[:, None] == blocks)][:, None], 1, lower=1)
+
+
+def entity_bounds(program: Program) -> Rows:
+    """least <= n - sum_j y_j <= most"""
+    least, most = program.problem.entities or (0, program.size)
+    return Rows(program.y[None, :], 1, lower=program.size - most, upper=program.size - least)
+
+
+ANAPHORICITY = (resolve_only_anaphors, resolve_all_anaphors)
+TYPES = (one_type, same_type)
+EQUIVALENCE = (transitivity, euclideanity, anti_euclideanity)
+EXTENDED = (resolve_only_anaphors, pick_one_antecedent, antecedent_corefers, *TYPES, *EQUIVALENCE, must_link)
