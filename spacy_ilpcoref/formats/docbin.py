@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import spacy
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
-from ..annotations.corpus import to_document
+from ..annotations.corpus import to_doc, to_document
 from ..document import Document
 from ..errors import FormatError
 from .files import DEFAULT_ENCODING, read_bytes, replacing
@@ -31,3 +32,9 @@ def read_docbin(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[Docume
 def write_docs(docs: Iterable[Doc], path: Path) -> None:
     with replacing(path) as temporary:
         DocBin(docs=docs).to_disk(temporary)
+
+
+def tagged(documents: Iterable[Document], pipeline: str) -> Iterator[Doc]:
+    """Docs with a pipeline's part-of-speech tags, and the corpus's own sentences."""
+    nlp = spacy.load(pipeline, exclude=["parser", "senter", "ner", "lemmatizer", "attribute_ruler"])
+    return nlp.pipe((to_doc(document, nlp.vocab) for document in documents), batch_size=1)

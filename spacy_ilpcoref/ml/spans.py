@@ -36,6 +36,16 @@ def build_span_scorer(width: int, hidden_width: int, max_width: int) -> Model:
     )
 
 
+def build_given_spans() -> Model:
+    """A model with no weights, for a mention component that takes its spans from `given` and has no encoder."""
+    return Model("ilpcoref_given_spans", _no_scores, attrs={"needs_given": True}, ops=OPS)
+
+
+def _no_scores(model: Model, texts: Sequence[Words], is_train: bool) -> tuple[SpanScores, Backprop]:
+    count = sum(map(len, texts))
+    return SpanScores(np.full((count, 1), IMPOSSIBLE), np.zeros(count)), lambda _: None
+
+
 def _init(model: Model, X: Any = None, Y: Any = None) -> None:
     hidden, widest = model.get_dim("nH"), model.get_dim("nW")
     initialize_layers(model)

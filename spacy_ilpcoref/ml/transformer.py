@@ -17,6 +17,7 @@ from .encoder import chunk_lengths
 from .layers import OPS, Backprop, dense, dropout_mask, masked
 
 _PIECES = 512  # what one pass of a BERT-like model holds
+_LENGTH_STEP = 16  # PyTorch compiles its CPU kernels anew for each length
 
 
 def build_transformer(
@@ -50,13 +51,19 @@ class _FineTuned(Model):
     def step(self, optimizer: Optimizer) -> None:
         import torch
 
-        parameters = [p for p in self.layers[0].transformer.parameters() if p.requires_grad]  # type: ignore
-        if self.torch_optimizer is None:
-            self.torch_optimizer = torch.optim.AdamW(parameters, fused=True)
-        self.torch_optimizer.param_groups[0]["lr"] = optimizer.learn_rate * self.attrs["rate"]
-        torch.nn.utils.clip_grad_norm_(parameters, 1.0)
+        parameters = [p for p in self.layers[0].transformer.parameters() if p.grad is not None]  # type: ignore
+        if not parameters:
+            return
+        if self.torch_optimizer is None:  # small updates would vanish in bfloat16, so it works on float32 copies
+            self.torch_optimizer = torch.optim.AdamW([p.detach().float().clone() for p in parameters], fused=True)
+        settings = self.torch_optimizer.param_groups[0]
+        settings["lr"] = optimizer.learn_rate * self.attrs["rate"]
+        for copy, parameter in zip(settings["params"], parameters):
+            copy.grad, parameter.grad = parameter.grad.float(), None
+        torch.nn.utils.clip_grad_norm_(settings["params"], 1.0)
         self.torch_optimizer.step()
-        self.torch_optimizer.zero_grad()
+        for copy, parameter in zip(settings["params"], parameters):
+            parameter.data.copy_(copy)
 
 
 def _whole_docs(docs: Sequence[Doc]) -> list[list[Span]]:
@@ -97,17 +104,21 @@ def _forward(model: Model, texts: Sequence[Words], is_train: bool) -> tuple[Arra
 
     wrapper: Any = model.layers[0]
     network, tokenizer = wrapper.transformer, wrapper.tokenizer
-    network.train(is_train)
+    network.to(torch.bfloat16 if model.attrs["bfloat16"] else torch.float32).train(is_train)
     for module in (network.embeddings, *network.encoder.layer[: model.attrs["frozen"]]):
         module.requires_grad_(False).eval()
     outputs = []
-    # One window a pass wastes nothing on padding, and no result depends on its neighbours in a batch.
-    with torch.set_grad_enabled(is_train), torch.autocast(network.device.type, torch.bfloat16, model.attrs["bfloat16"]):
+    with torch.set_grad_enabled(is_train):
+        # One window a pass needs little padding, and no result depends on its neighbours in a batch.
         for doc in _windows(texts, model.attrs["window"], tokenizer):
-            pieces = tokenizer(doc.text, return_offsets_mapping=True, truncation=True, max_length=_PIECES)
-            states = network(input_ids=torch.tensor([pieces["input_ids"]], device=network.device)).last_hidden_state[0]
+            pieces = tokenizer(
+                doc.text, return_offsets_mapping=True, truncation=True, max_length=_PIECES, padding=True,
+                pad_to_multiple_of=_LENGTH_STEP,
+            )  # fmt: skip
+            inputs = {key: torch.tensor([pieces[key]], device=network.device) for key in ("input_ids", "attention_mask")}
+            states = network(**inputs).last_hidden_state[0].float()
             outputs.append(torch.from_numpy(_pooling(doc, pieces["offset_mapping"])).to(states.device) @ states)
-    pooled = torch.cat(outputs).float()
+    pooled = torch.cat(outputs)
     array = pooled.detach().cpu().numpy()
     mask = dropout_mask(model, array, is_train, 0.5)
     vectors, backprop_dense = model.layers[1](masked(array, mask), is_train)

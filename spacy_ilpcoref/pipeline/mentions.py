@@ -47,6 +47,8 @@ class MentionFinder(Scorer):
     ) -> None:
         if not 0 < threshold < 1:
             raise SettingError(f"The threshold of {name!r} is a probability above 0 and below 1, not {threshold}.")
+        if given is None and model.attrs.get("needs_given"):
+            raise SettingError(f"The model of {name!r} finds no mentions. Set 'given' to the key of your span group.")
         super().__init__(vocab, model, name, loss_weight=loss_weight, scorer=scorer)
         self.threshold, self.given = threshold, given
 
@@ -69,7 +71,10 @@ class MentionFinder(Scorer):
             chosen = select(_on_tokens(scores.spans, words), self.threshold, chosen)
         spans = in_text_order(chosen)
         head_scores = scores.heads.tolist()
-        heads = [max(range(start, end), key=head_scores.__getitem__) for start, end in spans]
+        if self.model.attrs.get("needs_given"):
+            heads = [guess_head(words.lowers, start, end, self.language) for start, end in spans]
+        else:
+            heads = [max(range(start, end), key=head_scores.__getitem__) for start, end in spans]
         in_tokens = words.to_tokens(np.array(spans, dtype=np.int32).reshape(-1, 2))
         return Found(in_tokens, words.tokens[heads], np.array([chosen[span] for span in spans], dtype=np.float32))
 

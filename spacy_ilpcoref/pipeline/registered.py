@@ -38,6 +38,13 @@ def span_scorer(width: int, hidden_width: int, max_width: int) -> Model:
     return build_span_scorer(width, hidden_width, max_width)
 
 
+@registry.architectures("spacy-ilpcoref.GivenSpans.v1")
+def given_spans() -> Model:
+    from ..ml.spans import build_given_spans
+
+    return build_given_spans()
+
+
 @registry.architectures("spacy-ilpcoref.MentionClassifier.v1")
 def mention_classifier(width: int, hidden_width: int) -> Model:
     from ..ml.classifier import build_classifier
@@ -52,6 +59,27 @@ def pair_scorer(width: int, mention_width: int, hidden_width: int) -> Model:
     return build_pair_scorer(width, mention_width, hidden_width)
 
 
+@registry.architectures("spacy-ilpcoref.MaxentAnaphoricity.v1")
+def maxent_anaphoricity(variance: float) -> Model:
+    from ..ml.maxent import build_maxent
+
+    return build_maxent("anaphoricity", variance)
+
+
+@registry.architectures("spacy-ilpcoref.MaxentEntityType.v1")
+def maxent_entity_type(variance: float) -> Model:
+    from ..ml.maxent import build_maxent
+
+    return build_maxent("entity_type", variance)
+
+
+@registry.architectures("spacy-ilpcoref.MaxentPairwise.v1")
+def maxent_pairwise(variance: float, sampling: str = "soon") -> Model:
+    from ..ml.maxent import build_maxent
+
+    return build_maxent("pairwise", variance, sampling)
+
+
 @registry.misc("spacy-ilpcoref.HubTable.v1")
 def hub_table(name: str, width: int, lowercase: bool, revision: str = "main") -> Any:
     from ..training.table import download_table
@@ -60,10 +88,10 @@ def hub_table(name: str, width: int, lowercase: bool, revision: str = "main") ->
 
 
 @registry.readers("spacy-ilpcoref.Corpus.v1")
-def corpus(path: Path | None, mentions: str | None = None) -> Callable:
+def corpus(path: Path | None, gold: bool = False) -> Callable:
     from ..training.readers import GoldCorpus
 
-    return GoldCorpus(path, mentions)
+    return GoldCorpus(path, gold)
 
 
 @registry.readers("spacy-ilpcoref.Mixture.v1")

@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
-from spacy.attrs import TAG
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -21,6 +20,7 @@ from ..formats.docbin import read_docbin, read_docs
 from ..language import packaged_language
 from .augment import Swapper, cut, lower, retokenize
 
+GOLD_MENTIONS = "coref_gold_mentions"
 # The share of training pieces that get each change.
 _SWAPPED, _RENAMED, _RETOKENIZED, _LOWERED, _UNSPLIT = 0.3, 0.15, 0.7, 0.02, 0.6
 
@@ -34,25 +34,27 @@ def bare_copy(reference: Doc, *, sentences: bool = False) -> Doc:
     return doc
 
 
-class GoldCorpus:
-    """A DocBin on its gold words. With `mentions`, it also gives the gold sentences, the tags, the mentions under
-    that key, and the clusters for the oracles.
-    """
+def with_gold(reference: Doc) -> Doc:
+    """A Doc with the gold sentences and mentions, the stored tags, and the clusters for the oracles."""
+    doc, clusters = bare_copy(reference, sentences=True), read_clusters(reference)
+    doc.spans[GOLD_MENTIONS] = [doc[member.start : member.end] for members in clusters for member in members]
+    write_clusters(doc, GOLD_PREFIX, clusters)
+    for token, original in zip(doc, reference):
+        token.tag = original.tag
+    return doc
 
-    def __init__(self, path: Path | None, mentions: str | None = None) -> None:
-        self.path, self.mentions = path, mentions
+
+class GoldCorpus:
+    """A DocBin on its gold words. With `gold`, the pipeline also gets all that `with_gold` gives."""
+
+    def __init__(self, path: Path | None, gold: bool = False) -> None:
+        self.path, self.gold = path, gold
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
         if self.path is None:
             raise SettingError("The corpus has no path. Pass one, such as --paths.dev corpus/gum-dev.spacy.")
         for reference in read_docs(Path(self.path), nlp.vocab):
-            doc = bare_copy(reference, sentences=self.mentions is not None)
-            if self.mentions is not None:
-                doc.spans[self.mentions] = [doc[m.start : m.end] for ms in read_clusters(reference) for m in ms]
-                write_clusters(doc, GOLD_PREFIX, read_clusters(reference))
-                for token, tag in zip(doc, reference.to_array(TAG).tolist()):
-                    token.tag = tag
-            yield Example(doc, reference)
+            yield Example(with_gold(reference) if self.gold else bare_copy(reference), reference)
 
 
 class Mixture:

@@ -1,0 +1,94 @@
+"""Score a response against a key.
+
+KEY and RESPONSE are files or folders in any format that `convert` reads. Documents are paired by name. One that is
+missing from a side counts as empty there, and is reported. With a second response, the two are compared.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from ..document import Document
+from ..errors import FormatError
+from .options import add_corpus_format
+
+NAMES = {"muc": "MUC", "bcub": "B3", "ceafm": "CEAF-m", "ceafe": "CEAF-e", "lea": "LEA", "conll": "CoNLL", "mela": "MELA"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("key", type=Path)
+    parser.add_argument("response", type=Path)
+    parser.add_argument("other", type=Path, nargs="?", help="a second response, for a t-test and a bootstrap interval")
+    parser.add_argument("--json", action="store_true", help="print JSON, with fractions")
+    parser.add_argument(
+        "--singletons", action=argparse.BooleanOptionalAction, default=True, help="count one-mention clusters, or not"
+    )
+    add_corpus_format(parser)
+
+
+def table(figures: dict[str, dict[str, float]]) -> str:
+    rows = (f"{title:8}" + "".join(f"{100 * figures[name][part]:10.2f}" for part in "rpf") for name, title in NAMES.items())
+    return "\n".join([f"{'':8}{'recall':>10}{'precision':>10}{'F1':>10}", *rows])
+
+
+def _warn(message: str) -> None:
+    print(f"ilpcoref: {message}", file=sys.stderr)
+
+
+def _read(path: Path, arguments: argparse.Namespace) -> dict[str, Document]:
+    from ..formats.any import read_corpus
+
+    documents: dict[str, Document] = {}
+    for document in read_corpus(path, arguments.source, arguments.encoding):
+        if documents.setdefault(document.name, document) is not document:
+            raise FormatError(f"{path}: two documents are named {document.name!r}. Rename one.")
+        for note, count in document.notes.items():
+            _warn(f"{path}: {document.name}: {count} {note}")
+    return documents
+
+
+def _paired(key: dict[str, Document], path: Path, arguments: argparse.Namespace) -> dict[str, Document]:
+    response = _read(path, arguments)
+    if key.keys().isdisjoint(response) and len(key) == len(response):
+        _warn(f"{path}: no document has a name of the key's, so they are paired in order")
+        response = dict(zip(key, response.values()))
+    for name in sorted(key.keys() ^ response.keys()):
+        _warn(f"{name!r} is missing from {path if name in key else arguments.key}, and counts as empty there")
+    for name in key.keys() & response.keys():
+        if len(key[name].words) != len(response[name].words):
+            raise FormatError(
+                f"{path}: {name!r} has {len(response[name].words)} words, and {len(key[name].words)} in the key. "
+                "Give both the same tokens."
+            )
+    return response
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from ..metrics import compare, evaluate
+
+    key = _read(arguments.key, arguments)
+    if not key:
+        raise FormatError(f"{arguments.key}: holds no document. Check the file and its format.")
+    paths = [path for path in (arguments.response, arguments.other) if path]
+    responses = [_paired(key, path, arguments) for path in paths]
+    names = dict.fromkeys(name for side in (key, *responses) for name in side)
+    gold, *found = ([side[n].clusters() if n in side else [] for n in names] for side in (key, *responses))
+    evaluations = [evaluate(zip(gold, clusters), singletons=arguments.singletons) for clusters in found]
+    figures = [{name: evaluation.figures()[name] for name in NAMES} for evaluation in evaluations]
+    if len(paths) == 1:
+        print(json.dumps(figures[0]) if arguments.json else table(figures[0]))
+        return
+    tests: dict[str, Any] = {name: compare(evaluations[0], evaluations[1], name) for name in NAMES}
+    if arguments.json:
+        print(json.dumps({"first": figures[0], "second": figures[1], "comparison": tests}))
+        return
+    for path, each in zip(paths, figures):
+        print(f"{path}\n{table(each)}\n")
+    print(f"The second's F1 minus the first's, over {len(names)} documents\n{'':8}{'change':>10}{'95% interval':>18}{'p (t-test)':>12}")
+    for name, test in tests.items():
+        interval = f"{100 * test['low']:+.2f} to {100 * test['high']:+.2f}"
+        print(f"{NAMES[name]:8}{100 * test['difference']:+10.2f}{interval:>18}{test['p']:12.4f}")

@@ -1,0 +1,64 @@
+"""Choosing a corpus reader or writer by name, or by a file's ending."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from spacy.vocab import Vocab
+
+from ..annotations.corpus import to_doc
+from ..document import Document
+from ..errors import FormatError
+from .ace import read_ace
+from .conll import read_conll, write_conll
+from .conllu import read_conllu, write_conllu
+from .docbin import read_docbin, write_docs
+from .files import DEFAULT_ENCODING, replacing
+from .jsonlines import read_jsonlines, write_jsonlines
+from .litbank import read_litbank
+
+READERS = {
+    "conll": read_conll, "conllu": read_conllu, "litbank": read_litbank, "jsonlines": read_jsonlines, "ace": read_ace,
+    "docbin": read_docbin,
+}  # fmt: skip
+WRITERS = {"conll": write_conll, "conllu": write_conllu, "jsonlines": write_jsonlines}
+_ENDINGS = {
+    "conllu": (".conllu",), "conll": ("conll", ".key", ".response"), "litbank": (".ann",), "docbin": (".spacy",),
+    "jsonlines": (".jsonl", ".jsonlines"), "ace": ("apf.xml", ".rdc.xml"),
+}  # fmt: skip
+
+
+def format_of(path: Path) -> str | None:
+    return next((name for name, endings in _ENDINGS.items() if path.name.lower().endswith(endings)), None)
+
+
+def corpus_files(path: Path, name: str | None = None) -> list[tuple[Path, str]]:
+    """A file, or a folder's files of known endings, each with its format."""
+    if name is not None and name not in READERS:
+        raise FormatError(f"There is no format {name!r}. Choose one of {list(READERS)}.")
+    if not path.is_dir():
+        if found := name or format_of(path):
+            return [(path, found)]
+        raise FormatError(f"{path}: the ending tells no format. Name one of {list(READERS)} with --from.")
+    files = [(file, found) for file in sorted(path.rglob("*")) if file.is_file() and (found := format_of(file))]
+    if files := [(file, found) for file, found in files if name in (None, found) and not file.name.startswith(".")]:
+        return files
+    raise FormatError(f"{path}: holds no corpus file. Use the endings {[e for ends in _ENDINGS.values() for e in ends]}.")
+
+
+def read_corpus(path: Path, name: str | None = None, encoding: str = DEFAULT_ENCODING) -> Iterator[Document]:
+    for file, found in corpus_files(path, name):
+        yield from READERS[found](file, encoding)
+
+
+def write_corpus(documents: Iterable[Document], path: Path, name: str | None = None) -> None:
+    name = name or format_of(path)
+    if name == "docbin":
+        vocab = Vocab()
+        write_docs((to_doc(document, vocab) for document in documents), path)
+    elif name in WRITERS:
+        with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="\n") as file:
+            file.writelines(WRITERS[name](document, number) for number, document in enumerate(documents, 1))
+    else:
+        raise FormatError(f"{path}: cannot write this format. Name one of {[*WRITERS, 'docbin']} with --to.")

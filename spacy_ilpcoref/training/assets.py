@@ -1,0 +1,73 @@
+"""Getting the corpora: archives of pinned commits, checked against a digest of the files that we read."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import shutil
+import tarfile
+import tempfile
+from collections.abc import Iterable
+from fnmatch import fnmatch
+from pathlib import Path, PurePosixPath
+from typing import Any
+from urllib.request import urlopen
+
+from ..errors import FormatError
+from ..formats.files import read_text
+
+VARIABLE = "ILPCOREF_CORPORA"
+
+
+def corpora_folder(assets: Path) -> Path:
+    return Path(os.environ.get(VARIABLE) or assets / "corpora")
+
+
+def _wanted(name: str, source: dict[str, Any]) -> bool:
+    listed = any(fnmatch(name, pattern) for pattern in source["files"])
+    return listed and not any(fnmatch(name, pattern) for pattern in source.get("without", ()))
+
+
+def digest(folder: Path, source: dict[str, Any]) -> str:
+    """Over the names and contents of the source's files. GitHub's archives themselves are not stable."""
+    total = hashlib.sha256()
+    for name in sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()):
+        if _wanted(name, source):
+            total.update(name.encode() + b"\0" + hashlib.sha256((folder / name).read_bytes()).digest())
+    return total.hexdigest()
+
+
+def fetch(assets: Path) -> Iterable[str]:
+    """Download what is missing, unless the corpora's folder is named by the variable, and verify everything."""
+    root = corpora_folder(assets)
+    for name, source in json.loads(read_text(assets / "corpora.json")).items():
+        if not (root / name).is_dir() and not os.environ.get(VARIABLE):
+            _download(source, root / name)
+        _verify(root / name, source, f"Remove it and run this again without {VARIABLE}, to download it.")
+        yield f"{root / name} matches {source['url']}"
+
+
+def _verify(folder: Path, source: dict[str, Any], cure: str) -> None:
+    if digest(folder, source) != source["sha256"]:
+        raise FormatError(f"{folder} is missing, or differs from {source['url']}. {cure}")
+
+
+def _download(source: dict[str, Any], folder: Path) -> None:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+        target = Path(scratch) / folder.name
+        try:
+            with urlopen(source["url"], timeout=60) as response, tarfile.open(fileobj=response, mode="r|gz") as archive:
+                for member in archive:
+                    path = PurePosixPath(*PurePosixPath(member.name).parts[1:])
+                    if member.isfile() and path.is_relative_to(source["folder"]) and ".." not in path.parts:
+                        name = path.relative_to(source["folder"]).as_posix()
+                        if _wanted(name, source):
+                            (target / name).parent.mkdir(parents=True, exist_ok=True)
+                            with (target / name).open("wb") as file:
+                                shutil.copyfileobj(archive.extractfile(member), file)  # type: ignore[misc]
+        except (OSError, tarfile.TarError, EOFError) as error:
+            raise FormatError(f"Cannot download {source['url']} ({error}). Try again, or set {VARIABLE}.") from None
+        _verify(target, source, "The download was discarded. Try again.")
+        target.rename(folder)
