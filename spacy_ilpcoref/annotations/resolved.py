@@ -185,15 +185,15 @@ class Rewriter:
             return True
         if member.determiner is not None:
             return member.determiner
+        following = [self._word(member.end + offset) for offset in range(4)]
+        if self._word(member.start - 1, -1) in self.grammar.get("two_objects", "").split():  # where taggers often err
+            return self.grammar["recipient"] in following[1:] or following[0] == self.grammar["own"]
         if token.tag_ or token.morph:
             return token.tag_.endswith("$") or "Poss=Yes" in token.morph
-        following = [self._word(member.end + offset) for offset in range(4)]
         if following[0] == '"' and token.whitespace_ and not self.doc[member.end].whitespace_:
             return True
         if self.language.is_adverb(following[0]):  # "thanked her warmly" and "her lovely hat"
             return self.language.may_follow_determiner(following[1])
-        if self._word(member.start - 1, -1) in self.grammar.get("two_objects", "").split():
-            return self.grammar["recipient"] in following[1:] or following[0] == self.grammar["own"]
         return self.language.may_follow_determiner(following[0])
 
     @cached_property

@@ -48,17 +48,18 @@ def _document(name: str, rows: list[tuple[str, list[str]]]) -> Document:
     brackets = OpenBrackets()
     open_types: list[tuple[int, str]] = []
     labels: dict[tuple[int, int], str] = {}
-    width = 0  # of the sentence's first row
+    order: dict[str, int] = {}
+    starts_sentence = True
     for place, columns in rows:
         if not columns:
-            width = 0
+            starts_sentence = True
             continue
         if len(columns) < 2 or not _is_marks(columns[-1]):
             raise FormatError(f"{place}: the last column must be '-' or marks such as '(1|(2)', not {columns[-1]!r}.")
         index, full = len(document.words), len(columns) >= _FULL_WIDTH
         speaker = unquote(columns[_SPEAKER]) if full and columns[_SPEAKER] not in _EMPTY else ""
-        document.add_word(columns[min(len(columns) - 2, 3)], starts_sentence=not width, speaker=speaker)
-        width = width or len(columns)
+        document.add_word(columns[min(len(columns) - 2, 3)], starts_sentence=starts_sentence, speaker=speaker)
+        starts_sentence = False
         if full and "*" in (types := _bare_type(columns[_TYPES])):
             before, _, after = types.partition("*")
             open_types += [(index, label) for label in before.split("(")[1:]]
@@ -68,10 +69,12 @@ def _document(name: str, rows: list[tuple[str, list[str]]]) -> Document:
         for opening, closes, closing in _MARK.findall(columns[-1]):
             if opening:
                 brackets.open(opening, index, place)
+                order.setdefault(opening, len(order))
             if closes or closing:
                 entity = opening or closing
                 document.mentions.append(Mention(brackets.close(entity, place), index + 1, entity))
     brackets.require_closed()
+    document.mentions.sort(key=lambda m: order[m.entity])  # the reference scorer gives a repeated span to the first
     document.mentions = [m._replace(label=labels.get((m.start, m.end), "")) for m in document.mentions]
     return document.tidy()
 

@@ -81,7 +81,7 @@ def ilp(
     transitivity: bool = False,
     euclideanity: bool = False,
     anti_euclideanity: bool = False,
-    constraints: dict[str, Callable] | None = None,
+    constraints: dict[str, Any] | None = None,
     max_iterations: int = 20_000,
     max_nodes: int = 20,
     max_seconds: float = 120.0,

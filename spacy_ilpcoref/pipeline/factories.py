@@ -150,7 +150,7 @@ def make_resolver(
     kb_ids: bool,
     agreement: list[str],
     binding: bool,
-    constraints: dict[str, Callable],
+    constraints: dict[str, Any],
     min_entities: int | None,
     max_entities: int | None,
     min_confidence: float,

@@ -44,6 +44,8 @@ class Settings:
 
     def __post_init__(self) -> None:
         check_bounds(self.min_entities, self.max_entities)
+        if not all(map(callable, self.constraints.values())):
+            raise SettingError(f"Each constraint is a registered function, as {{'@misc': NAME}}, not {self.constraints}.")
         if not self.prefix:
             raise SettingError("span_cluster_prefix is empty. Give it a name, such as 'coref_clusters'.")
         if not 0 <= self.min_confidence <= 1:

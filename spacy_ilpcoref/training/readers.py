@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -70,6 +71,7 @@ class Mixture:
     def _pieces(self, path: Path, random: Random) -> Iterator[Document]:
         if path not in self._documents:
             self._documents[path] = [document for document in read_docbin(path) if document.words]
+            gc.freeze()  # the collector would spend a sixth of the training time on walking the corpora
         if not self._documents[path]:
             raise SettingError(f"{path} holds no text. Give it the share 0.")
         while True:

@@ -1,0 +1,72 @@
+"""Draws the plots of the docs from what the other benchmarks and `spacy project run papers` left in results/."""
+
+import json
+
+import matplotlib.pyplot as plt
+from common import RESULTS, ROOT
+
+# MELA on ACE, from Tables 2 and 3 of Denis and Baldridge (2009).
+ACE = {
+    "COREF closest": 65.9, "COREF above .5": 66.1, "CASCADE a→c": 67.1, "CASCADE e→c": 65.1, "CASCADE a,e→c": 64.8,
+    "ILP c,a": 66.7, "ILP c,e": 67.3, "ILP c,a,e": 68.5, "ILP c,a,e trans": 69.7,
+    "ORACLE a,c": 72.7, "ORACLE e,c": 69.4, "ORACLE a,e,c": 80.2,
+}  # fmt: skip
+
+
+def load(name):
+    return json.loads((RESULTS / f"{name}.json").read_text(encoding="utf-8"))
+
+
+def papers(axes):
+    series = {"ACE, published": ACE}
+    for corpus, title in (("gum", "GUM, measured"), ("litbank", "LitBank, measured")):
+        series[title] = {name: 100 * load(f"papers-{corpus}")[name]["figures"]["mela"]["f"] for name in ACE}
+    for number, (title, mela) in enumerate(series.items()):
+        changes = [mela[name] - mela["COREF closest"] for name in list(ACE)[1:]]
+        axes.barh([row + (number - 1) * 0.28 for row in range(len(changes))], changes, 0.28, label=title)
+    axes.set_yticks(range(len(ACE) - 1), list(ACE)[1:])
+    axes.invert_yaxis()
+    axes.set(xlabel="MELA, against closest-first")
+    axes.legend()
+
+
+def confidence(axes):
+    curve = load("accuracy-test-bundled")["curve"]
+    axes.plot(*([100 * point[part] for point in curve.values()] for part in "rp"), marker="o")
+    for least, point in curve.items():
+        axes.annotate(least, (100 * point["r"], 100 * point["p"]), (5, 3), textcoords="offset points")
+    axes.set(xlabel="MUC recall", ylabel="MUC precision", title="min_confidence on GUM test")
+
+
+def scaling(axes):
+    rows = load("solver-full")
+    for key, title in (("full", "written out in full"), ("ours", "default decoder")):
+        axes.loglog(list(map(int, rows)), [row[key] for row in rows.values()], marker="o", label=title)
+    for count, row in rows.items():
+        text = f"{'' if row['status'] == 'optimal' else 'over '}{row['ratio']:,.0f}×"
+        axes.annotate(text, (int(count), row["full"]), (0, -16), textcoords="offset points", ha="center")
+    axes.set_xticks(list(map(int, rows)), list(rows))
+    axes.minorticks_off()
+    axes.set(xlabel="mentions", ylabel="CPU seconds", xlim=(20, 260))
+    axes.legend()
+
+
+def tradeoff(axes):
+    speed = load("speed")
+    ratios = {"bundled": speed["articles"]["bundled"], "transformer": speed["others"]["training/transformer/model-best"]}
+    for name, found in ratios.items():
+        gum = load(f"accuracy-test-{name}")["gum"]
+        axes.semilogx(found["ratio"], 100 * gum["CoNLL"], "o", markersize=9, label=name)
+    axes.axvline(1, color="grey", linestyle=":")
+    axes.set_xticks([0.25, 0.5, 1, 2, 4, 8], ["0.25", "0.5", "1", "2", "4", "8"])
+    axes.minorticks_off()
+    axes.set(xlabel="words per CPU second, against en_core_web_sm", ylabel="CoNLL F1, GUM test", ylim=(60, 80))
+    axes.legend()
+
+
+if __name__ == "__main__":
+    for draw in (papers, confidence, scaling, tradeoff):
+        figure, plot = plt.subplots(figsize=(6.4, 4.6 if draw is papers else 3.6), layout="constrained")
+        draw(plot)
+        plot.grid(alpha=0.25)
+        figure.savefig(ROOT / "docs" / "images" / f"{draw.__name__}.png", dpi=100)

@@ -1,0 +1,137 @@
+title: "spacy-ilpcoref"
+description: "Trains, scores and packages the scorers. docs/training.md says what each workflow needs."
+
+vars:
+  version: "0.1.0"
+  gpu: -1
+
+directories: [corpus, training, packages, results]
+
+workflows:
+  all: [fetch, convert, train-transformer, label, train, evaluate, package]
+  transformer: [fetch, convert, train-transformer, package-transformer]
+  litbank: [fetch, convert, train-litbank, report-litbank]
+  dutch: [fetch, convert, train-dutch, report-dutch]
+  papers: [fetch, convert, tag, train-papers, tables, tables-neural]
+
+commands:
+  - name: fetch
+    help: "Download the corpora at pinned commits, or use the folder in ILPCOREF_CORPORA, and verify them"
+    script:
+      - "python -m spacy_ilpcoref.training assets assets"
+
+  - name: convert
+    help: "Write GUM, LitBank and OpenBoek as DocBins"
+    script:
+      - "python -m spacy_ilpcoref.training corpora assets corpus"
+    deps: [assets/corpora.json]
+    outputs: [corpus/gum-shippable.spacy, corpus/gum-shippable-ontonotes.spacy, corpus/litbank-train-gum-types.spacy]
+
+  - name: train-transformer
+    help: "Train the transformer tier, which is also the teacher"
+    script:
+      - "python -m spacy train configs/transformer.cfg --output training/transformer --gpu-id ${vars.gpu}"
+    deps: [configs/transformer.cfg, corpus/gum-shippable.spacy, corpus/gum-shippable-ontonotes.spacy, corpus/litbank-train-gum-types.spacy]
+    outputs: [training/transformer/model-best]
+
+  - name: label
+    help: "Have the teacher label the raw text"
+    script:
+      - "python -m spacy_ilpcoref.training label assets training/transformer/model-best gap corpus/silver-gap.spacy"
+      - "python -m spacy_ilpcoref.training label assets training/transformer/model-best news corpus/silver-news.spacy"
+      - "python -m spacy_ilpcoref.training label assets training/transformer/model-best books corpus/silver-books.spacy"
+    deps: [training/transformer/model-best]
+    outputs: [corpus/silver-gap.spacy, corpus/silver-news.spacy, corpus/silver-books.spacy]
+
+  - name: train
+    help: "Train the bundled scorers"
+    script:
+      - "python -m spacy train configs/bundled.cfg --output training/bundled"
+    deps: [configs/bundled.cfg, corpus/gum-shippable.spacy, corpus/gum-shippable-ontonotes.spacy, corpus/litbank-train-gum-types.spacy, corpus/silver-gap.spacy, corpus/silver-news.spacy, corpus/silver-books.spacy]
+    outputs: [training/bundled/model-best]
+
+  - name: evaluate
+    help: "Assemble a pipeline and score it on the development data"
+    script:
+      - "python -m spacy assemble configs/package.cfg training/bundled/pipeline --paths.scores training/bundled/model-best"
+      - "python -m spacy evaluate training/bundled/pipeline corpus/gum-dev.spacy"
+      - "python -m spacy_ilpcoref evaluate corpus/gum-dev.spacy --model training/bundled/model-best"
+
+  - name: package
+    help: "Build an installable pipeline in packages/"
+    script:
+      - "python -m spacy package training/bundled/pipeline packages --name ilpcoref --version ${vars.version} --build wheel --force"
+
+  - name: bundle
+    help: "Replace the weights inside spacy_ilpcoref with the trained ones"
+    script:
+      - "python -m spacy_ilpcoref.training bundle training/bundled/model-best spacy_ilpcoref/weights"
+
+  - name: tune
+    help: "Print the decoder's best weights and the calibration for the bundled scorers"
+    script:
+      - "python -m spacy_ilpcoref tune corpus/gum-dev.spacy corpus/litbank-dev.spacy"
+
+  - name: package-transformer
+    help: "Score the transformer tier, and build it as an installable pipeline"
+    script:
+      - "python -m spacy assemble configs/package.cfg training/transformer/pipeline --paths.scores training/transformer/model-best"
+      - "python -m spacy evaluate training/transformer/pipeline corpus/gum-dev.spacy"
+      - "python -m spacy package training/transformer/pipeline packages --name ilpcoref_trf --version ${vars.version} --build wheel --force --meta-path configs/transformer-meta.json"
+
+  - name: train-litbank
+    help: "Train the bundled architecture on LitBank fold 0"
+    script:
+      - "python -m spacy train configs/litbank.cfg --output training/litbank"
+    deps: [configs/litbank.cfg, corpus/litbank-train.spacy]
+    outputs: [training/litbank/model-best]
+
+  - name: report-litbank
+    help: "Score it on the test split, with predicted and with gold mentions"
+    script:
+      - "python -m spacy_ilpcoref evaluate corpus/litbank-test.spacy --model training/litbank/model-best"
+      - "python -m spacy_ilpcoref evaluate corpus/litbank-test.spacy --model training/litbank/model-best --gold-mentions"
+
+  - name: train-dutch
+    help: "Train Dutch scorers on OpenBoek"
+    script:
+      - "python -m spacy train configs/dutch.cfg --output training/dutch"
+    deps: [configs/dutch.cfg, corpus/openboek-train.spacy]
+    outputs: [training/dutch/model-best]
+
+  - name: report-dutch
+    help: "Score them on two held-out novels"
+    script:
+      - "python -m spacy_ilpcoref evaluate corpus/openboek-test.spacy --model training/dutch/model-best"
+
+  - name: tag
+    help: "Add en_core_web_sm's tags, for the papers' models"
+    script:
+      - "python -m spacy_ilpcoref convert corpus/litbank-train.spacy corpus/tagged/litbank-train.spacy --tagger en_core_web_sm"
+      - "python -m spacy_ilpcoref convert corpus/litbank-dev.spacy corpus/tagged/litbank-dev.spacy --tagger en_core_web_sm"
+      - "python -m spacy_ilpcoref convert corpus/litbank-test.spacy corpus/tagged/litbank-test.spacy --tagger en_core_web_sm"
+      - "python -m spacy_ilpcoref convert corpus/gum-train.spacy corpus/tagged/gum-train.spacy --tagger en_core_web_sm"
+      - "python -m spacy_ilpcoref convert corpus/gum-dev.spacy corpus/tagged/gum-dev.spacy --tagger en_core_web_sm"
+      - "python -m spacy_ilpcoref convert corpus/gum-test.spacy corpus/tagged/gum-test.spacy --tagger en_core_web_sm"
+    deps: [corpus/gum-train.spacy, corpus/litbank-train.spacy]
+    outputs: [corpus/tagged]
+
+  - name: train-papers
+    help: "Fit the papers' base models on gold mentions"
+    script:
+      - "python -m spacy train configs/papers.cfg --output training/papers-litbank --paths.train corpus/tagged/litbank-train.spacy --paths.dev corpus/tagged/litbank-dev.spacy"
+      - "python -m spacy train configs/papers.cfg --output training/papers-gum --paths.train corpus/tagged/gum-train.spacy --paths.dev corpus/tagged/gum-dev.spacy"
+    deps: [configs/papers.cfg, corpus/tagged]
+    outputs: [training/papers-litbank, training/papers-gum]
+
+  - name: tables
+    help: "Print the papers' tables for their base models"
+    script:
+      - "python -m spacy_ilpcoref.training reproduce training/papers-litbank/model-last corpus/tagged/litbank-test.spacy results/papers-litbank.json"
+      - "python -m spacy_ilpcoref.training reproduce training/papers-gum/model-last corpus/tagged/gum-test.spacy results/papers-gum.json"
+
+  - name: tables-neural
+    help: "Print the same tables for the bundled scorers"
+    script:
+      - "python -m spacy_ilpcoref.training reproduce bundled corpus/litbank-test.spacy results/neural-litbank.json"
+      - "python -m spacy_ilpcoref.training reproduce bundled corpus/gum-test.spacy results/neural-gum.json"

@@ -1,0 +1,51 @@
+"""The examples of the manual run."""
+
+import json
+import re
+import shlex
+import shutil
+
+import pytest
+import spacy
+from conftest import ROOT, TEXT
+
+from spacy_ilpcoref.cli import main
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(f"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+def test_python_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(compile("\n".join(blocks(page, "python")), page.name, "exec", dont_inherit=True), {"__name__": "example"})
+
+
+def test_command_line_examples(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "articles").mkdir()
+    for name, text in (("story.txt", TEXT), ("articles/a.txt", TEXT), ("posts.jsonl", json.dumps({"body": TEXT}))):
+        (tmp_path / name).write_text(text)
+    shutil.copy(ROOT / "tests" / "data" / "sample.conllu", "gold.conllu")
+    lines = "".join(blocks(ROOT / "docs" / "command-line.md", "sh")).splitlines()
+    assert {line: main(shlex.split(line)[1:]) for line in lines} == dict.fromkeys(lines, 0) != {}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
+        assert (page.parent / target).exists(), target
+
+
+def test_every_setting_and_registered_name_is_listed():
+    nlp, page = spacy.blank("en"), (ROOT / "docs" / "settings.md").read_text(encoding="utf-8")
+    factories = [name for name in nlp.factory_names if name.startswith("ilp_coref")]
+    names = [*factories, *(key for name in factories for key in nlp.get_factory_meta(name).default_config)]
+    for section in ("architectures", "misc", "readers", "scorers"):
+        for name, function in getattr(spacy.registry, section).get_all().items():
+            if name.startswith("spacy-ilpcoref."):
+                names += [name.removeprefix("spacy-ilpcoref."), *function.__annotations__.keys() - {"return"}]
+    assert [name for name in names if f"`{name}`" not in page] == []
