@@ -16,7 +16,9 @@ from spacy_ilpcoref.training.tuning import decode, judge, score_corpus
 
 def decoders(documents, singletons):
     """The default decoder and best-first, on the same scores."""
-    greedy, program = (judge(documents, decode(documents, make()), singletons=singletons) for make in (best_first, joint))
+    greedy, program = (
+        judge(documents, decode(documents, make()), singletons=singletons) for make in (best_first, joint)
+    )
     return {"CoNLL": program.f1(), "best-first": greedy.f1(), "p": compare(greedy, program)["p"]}
 
 

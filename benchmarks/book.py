@@ -7,9 +7,20 @@ from collections import Counter
 from common import CORPORA, pipeline, report, timed
 
 NAMES = (
-    "Elizabeth", "Jane", "Lydia", "Mr. Darcy", "Darcy", "Mr. Bingley", "Bingley", "Wickham", "Mr. Collins",
-    "Mrs. Bennet", "Mr. Bennet", "Lady Catherine", "Charlotte",
-)  # fmt: skip
+    "Elizabeth",
+    "Jane",
+    "Lydia",
+    "Mr. Darcy",
+    "Darcy",
+    "Mr. Bingley",
+    "Bingley",
+    "Wickham",
+    "Mr. Collins",
+    "Mrs. Bennet",
+    "Mr. Bennet",
+    "Lady Catherine",
+    "Charlotte",
+)
 
 
 def seconds_a_word(nlp, text):
@@ -32,7 +43,9 @@ def main():
     hard = {
         "she 5,000 times": "she " * 5000,
         "2,000 names": " ".join(f"{''.join(name).title()} left." for name in letters),
-        "100,000 words, no punctuation": " ".join("".join(filter(str.isalpha, word)) for word in text.split()[:100_000]),
+        "100,000 words, no punctuation": " ".join(
+            "".join(filter(str.isalpha, word)) for word in text.split()[:100_000]
+        ),
     }
     figures = {
         "words": len(text.split()),
@@ -41,7 +54,9 @@ def main():
         "peak MB": peak,
         "solution": vars(doc._.coref.solution),
         **{name: [max(found.values()) / found.total(), found.most_common(1)[0][0]] for name, found in homes.items()},
-        **{f"{name}, time a word against the book": seconds_a_word(nlp, text)[0] / whole for name, text in hard.items()},
+        **{
+            f"{name}, time a word against the book": seconds_a_word(nlp, text)[0] / whole for name, text in hard.items()
+        },
         "a token of 500,000 letters, seconds": timed(lambda: nlp("x" * 500_000))[0],
     }
     report("book", figures)

@@ -7,10 +7,19 @@ from common import RESULTS, ROOT
 
 # MELA on ACE, from Tables 2 and 3 of Denis and Baldridge (2009).
 ACE = {
-    "COREF closest": 65.9, "COREF above .5": 66.1, "CASCADE a→c": 67.1, "CASCADE e→c": 65.1, "CASCADE a,e→c": 64.8,
-    "ILP c,a": 66.7, "ILP c,e": 67.3, "ILP c,a,e": 68.5, "ILP c,a,e trans": 69.7,
-    "ORACLE a,c": 72.7, "ORACLE e,c": 69.4, "ORACLE a,e,c": 80.2,
-}  # fmt: skip
+    "COREF closest": 65.9,
+    "COREF above .5": 66.1,
+    "CASCADE a→c": 67.1,
+    "CASCADE e→c": 65.1,
+    "CASCADE a,e→c": 64.8,
+    "ILP c,a": 66.7,
+    "ILP c,e": 67.3,
+    "ILP c,a,e": 68.5,
+    "ILP c,a,e trans": 69.7,
+    "ORACLE a,c": 72.7,
+    "ORACLE e,c": 69.4,
+    "ORACLE a,e,c": 80.2,
+}
 
 
 def load(name):
@@ -53,7 +62,10 @@ def scaling(axes):
 
 def tradeoff(axes):
     speed = load("speed")
-    ratios = {"bundled": speed["articles"]["bundled"], "transformer": speed["others"]["training/transformer/model-best"]}
+    ratios = {
+        "bundled": speed["articles"]["bundled"],
+        "transformer": speed["others"]["training/transformer/model-best"],
+    }
     for name, found in ratios.items():
         gum = load(f"accuracy-test-{name}")["gum"]
         axes.semilogx(found["ratio"], 100 * gum["CoNLL"], "o", markersize=9, label=name)

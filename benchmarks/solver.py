@@ -56,7 +56,9 @@ def losses(documents):
 def first_mentions(scores, count):
     pairs = scores.anaphor < count
     mentions = {name: getattr(scores, name)[:count] for name in ("spans", "mention", "anaphoricity", "types")}
-    return replace(scores, **mentions, **{n: getattr(scores, n)[pairs] for n in ("antecedent", "anaphor", "pair", "rank")})
+    return replace(
+        scores, **mentions, **{n: getattr(scores, n)[pairs] for n in ("antecedent", "anaphor", "pair", "rank")}
+    )
 
 
 def in_full(document):
@@ -66,7 +68,9 @@ def in_full(document):
         scores = first_mentions(document.scores, count)
         ours = median(timed(lambda scores=scores: joint()(scores, Facts()))[0] for _ in range(5))
         limits = highs.Limits(10**9, 10**9, SECONDS)
-        theirs, outcome = timed(lambda s=scores, limits=limits: highs.solve(joint().program(s, Facts()), limits, lazily=False))
+        theirs, outcome = timed(
+            lambda s=scores, limits=limits: highs.solve(joint().program(s, Facts()), limits, lazily=False)
+        )
         rows[count] = {"ours": ours, "full": theirs, "ratio": theirs / ours, "status": outcome.status}
     return rows
 

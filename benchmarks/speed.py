@@ -21,7 +21,9 @@ def speeds(pipelines, texts, batches=5):
     for batch in range(batches):
         for name, nlp in pipelines.items():
             seconds[name] += timed(lambda: sum(1 for _ in nlp.pipe(texts[batch::batches])))[0]  # noqa: B023
-    return {name: {"words": words / spent, "ratio": seconds["en_core_web_sm"] / spent} for name, spent in seconds.items()}
+    return {
+        name: {"words": words / spent, "ratio": seconds["en_core_web_sm"] / spent} for name, spent in seconds.items()
+    }
 
 
 def main():

@@ -50,7 +50,9 @@ class LanguageData:
         self.never_names = self._words("never_names")
         self._common, self._participles = self._words("common_words"), self._words("participles")
         self._not_adverbs = self._words("not_adverbs")
-        self._endings = {name: re.compile(data.get(f"{name}_ending", "(?!)")) for name in ("adverb", "participle", "common")}
+        self._endings = {
+            name: re.compile(data.get(f"{name}_ending", "(?!)")) for name in ("adverb", "participle", "common")
+        }
         self.after_head = self.prepositions | self.relatives | self.conjunctions | self.coordinators
         self.function_words = self.definite | self.indefinite | self.after_head | self.possessive_markers
 

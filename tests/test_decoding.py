@@ -16,9 +16,13 @@ from spacy_ilpcoref.scores import group, log_softmax
 
 SEEDS = st.integers(0, 10**6)
 WEIGHTS = {
-    "pair_weight": 0.4, "pair_shift": 1.0, "anaphoricity_weight": 0.2, "type_weight": 0.3, "link_shift": 0.0,
+    "pair_weight": 0.4,
+    "pair_shift": 1.0,
+    "anaphoricity_weight": 0.2,
+    "type_weight": 0.3,
+    "link_shift": 0.0,
     "doubt_weight": 1.0,
-}  # fmt: skip
+}
 
 
 def random_scores(seed, count, scored=1.0, mean=-0.5):

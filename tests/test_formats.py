@@ -30,7 +30,8 @@ def read_text(tmp_path, name, text):
 
 @pytest.mark.parametrize("name", ["sample.conll", "sample.conllu", "sample.ann", "sample.apf.xml"])
 @pytest.mark.parametrize(
-    "change", [str, lambda text: "\ufeff" + text, lambda text: text.replace("\n", "\r\n"), lambda t: t.replace("\t", "  ")]
+    "change",
+    [str, lambda text: "\ufeff" + text, lambda text: text.replace("\n", "\r\n"), lambda t: t.replace("\t", "  ")],
 )
 def test_readers(tmp_path, name, change):
     for path in DATA.glob("sample.*"):
@@ -61,7 +62,9 @@ def test_fastcoref_forms(tmp_path):
 
 @st.composite
 def documents(draw):
-    words = draw(st.lists(st.sampled_from(["a", "é", "(", ")", "#", "_", "-", "*", "|", "100%"]), min_size=1, max_size=12))
+    words = draw(
+        st.lists(st.sampled_from(["a", "é", "(", ")", "#", "_", "-", "*", "|", "100%"]), min_size=1, max_size=12)
+    )
     document = Document(draw(st.sampled_from(["a", "b c", "d#2"])))
     for word in words:
         speaker = draw(st.sampled_from(["", "Ana Holt", "B_1", "50%"]))
@@ -110,7 +113,9 @@ def test_real_corpora_round_trip(corpora, tmp_path):
 
 def test_discontinuous_and_empty_mentions_are_counted(tmp_path, capsys):
     rows = [("1", "(e1[1/2]-x)"), ("1.1", "(e2-x)"), ("2", ""), ("3", "(e1[2/2]-x"), ("4", "e1[2/2])")]
-    text = "\n".join("\t".join([number, "w", *"_______", f"Entity={marks}" if marks else "_"]) for number, marks in rows)
+    text = "\n".join(
+        "\t".join([number, "w", *"_______", f"Entity={marks}" if marks else "_"]) for number, marks in rows
+    )
     assert read_text(tmp_path, "a.conllu", text)[0].clusters() == [[(2, 4)]]
     main(["convert", str(tmp_path / "a.conllu"), str(tmp_path / "a.jsonl")])
     assert "1 mentions of empty nodes alone dropped, 1 discontinuous" in capsys.readouterr().err

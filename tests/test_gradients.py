@@ -25,7 +25,9 @@ def texts():
     nlp = spacy.blank("en")
     found = [read_words(nlp(text)) for text in ('Ann met the old cook. "I like it," she said.', "Bo saw her dog.")]
     for words in found:
-        words.shared["encoding"] = Encoding(RANDOM.normal(size=(len(words), WIDTH)), RANDOM.normal(size=(len(words), 4)))
+        words.shared["encoding"] = Encoding(
+            RANDOM.normal(size=(len(words), WIDTH)), RANDOM.normal(size=(len(words), 4))
+        )
     return found
 
 

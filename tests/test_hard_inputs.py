@@ -31,7 +31,9 @@ def test_pairs_and_memory_stay_linear():
     assert len(pairs_a_mention) == 4 and 100 < max(pairs_a_mention) <= 206
 
 
-@pytest.mark.parametrize("decoder", [{"@misc": "spacy-ilpcoref.ILP.v1"}, {"@misc": "spacy-ilpcoref.Joint.v1", "reduce": False}])
+@pytest.mark.parametrize(
+    "decoder", [{"@misc": "spacy-ilpcoref.ILP.v1"}, {"@misc": "spacy-ilpcoref.Joint.v1", "reduce": False}]
+)
 def test_an_unreduced_program_names_its_limit(decoder):
     with pytest.raises(SettingError, match="at most 1000 mentions"):
         pipeline(decoder=decoder)("She saw him. " * 600)

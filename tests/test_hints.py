@@ -38,7 +38,9 @@ def test_a_contradiction_names_its_spans(nlp):
     doc._.coref.must_link(doc[0], doc[2])
     doc._.coref.must_link(doc[2], doc[5])
     doc._.coref.cannot_link(doc[0], doc[5])
-    with pytest.raises(HintError, match=r"cannot_link puts 'Marta' \(tokens 0:1\) apart from 'She'.*'her' \(tokens 2:3\)"):
+    with pytest.raises(
+        HintError, match=r"cannot_link puts 'Marta' \(tokens 0:1\) apart from 'She'.*'her' \(tokens 2:3\)"
+    ):
         nlp(doc)
     assert "coref_mentions" not in doc.spans
 
@@ -72,7 +74,9 @@ def test_bad_hints(nlp, hint, message):
         nlp(doc)
 
 
-@pytest.mark.parametrize(("repeats", "bounds"), [(1, {"most": 1}), (1, {"least": 4}), (15, {"most": 1}), (15, {"least": 60})])
+@pytest.mark.parametrize(
+    ("repeats", "bounds"), [(1, {"most": 1}), (1, {"least": 4}), (15, {"most": 1}), (15, {"least": 60})]
+)
 def test_bounds(nlp, repeats, bounds):
     doc = nlp.make_doc(" ".join([TEXT] * repeats))
     doc._.coref.bound_entities(**bounds)
@@ -96,7 +100,9 @@ def test_the_hosts_entities():
 
     assert texts_of(resolved())[0][:2] == ["Paris", "Paris"]
     assert texts_of(resolved(kb_ids=True)) == [["Paris", "Lutetia"], ["Paris"]]
-    plain, weighed = (resolved(keep_scores=True, ent_types=types)._.coref.kept_scores()[0] for types in ({}, {"X": "person"}))
+    plain, weighed = (
+        resolved(keep_scores=True, ent_types=types)._.coref.kept_scores()[0] for types in ({}, {"X": "person"})
+    )
     assert (weighed.types - plain.types)[0].round(3).tolist() == [3 * (label == "person") for label in plain.labels]
 
 
@@ -117,7 +123,9 @@ def test_agreement_spans_the_whole_cluster(agreement, expected):
 
 @pytest.mark.parametrize("binding", [True, False])
 def test_binding_can_be_switched_off(binding):
-    doc = pipeline(binding=binding, decoder={"@misc": "spacy-ilpcoref.Joint.v1", "link_shift": 30.0})("John thanked him.")
+    doc = pipeline(binding=binding, decoder={"@misc": "spacy-ilpcoref.Joint.v1", "link_shift": 30.0})(
+        "John thanked him."
+    )
     assert together(doc[0], doc[2]) != binding
 
 

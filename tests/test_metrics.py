@@ -65,7 +65,9 @@ def test_comparison():
     worse = evaluate((KEY, response) for response in ([{1, 3}], [{1, 2}], [{4, 6}, {1, 5}], [{2}], [{1, 3, 5}]))
     better = evaluate([(KEY, KEY)] * 5)
     found = compare(worse, better)
-    assert found["p"] == pytest.approx(stats.ttest_rel(*(f1_of(side.counts, "conll") for side in (worse, better))).pvalue)
+    assert found["p"] == pytest.approx(
+        stats.ttest_rel(*(f1_of(side.counts, "conll") for side in (worse, better))).pvalue
+    )
     assert 0 < found["low"] < found["difference"] < found["high"]
     assert compare(worse, worse) == {"difference": 0, "t": None, "p": 1, "low": 0, "high": 0}
 

@@ -15,7 +15,7 @@ PROBE = """<script>
 const lit = () => [...document.querySelectorAll(".mention.lit")].map((part) => part.dataset.entity).join("");
 const send = (target, event) => { target.dispatchEvent(event); return lit(); };
 const mention = document.querySelector(".mention .mention"), button = document.querySelector("button");
-const seen = [send(mention, new MouseEvent("mouseover", {bubbles: true})), send(mention, new MouseEvent("mouseout", {bubbles: true}))];
+const seen = ["mouseover", "mouseout"].map((type) => send(mention, new MouseEvent(type, {bubbles: true})));
 button.focus();
 send(button, new KeyboardEvent("keydown", {key: "ArrowDown", bubbles: true}));
 seen.push(document.activeElement.dataset.entity);
@@ -23,7 +23,8 @@ document.activeElement.click();
 seen.push(send(mention, new MouseEvent("mouseout", {bubbles: true})));
 seen.push(send(button, new KeyboardEvent("keydown", {key: "Escape", bubbles: true})));
 document.querySelectorAll("sub").forEach((number) => number.remove());
-document.title = encodeURIComponent(JSON.stringify([seen, document.querySelector(".text").textContent, document.scripts.length]));
+const text = document.querySelector(".text").textContent;
+document.title = encodeURIComponent(JSON.stringify([seen, text, document.scripts.length]));
 </script>"""
 
 
@@ -35,10 +36,13 @@ def doc():
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
 def test_in_chromium(doc, tmp_path):
     (tmp_path / "a.html").write_text(doc._.coref.to_html() + PROBE, encoding="utf-8")
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
+    flags += " disable-component-update disable-sync"
     flags += " no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0) + " dump-dom"
     command = ["chromium", *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={tmp_path}/profile"]
-    page = subprocess.run([*command, (tmp_path / "a.html").as_uri()], capture_output=True, text=True, timeout=100).stdout
+    page = subprocess.run(
+        [*command, (tmp_path / "a.html").as_uri()], capture_output=True, text=True, timeout=100
+    ).stdout
     assert json.loads(unquote(re.search("<title>(.*)</title>", page)[1])) == [["11", "", "2", "22", ""], doc.text, 2]
 
 

@@ -18,7 +18,7 @@ from spacy_ilpcoref.pipeline.scorers import BUNDLED
 
 STORY = (
     "Ana Holt runs the port. She hired Omar in May, and he repaired the old crane.\n\n"
-    '"I can\'t lift it," he told her. "It\'s too heavy." The port\'s owners weren\'t pleased, and they said so.'
+    "\"I can't lift it,\" he told her. \"It's too heavy.\" The port's owners weren't pleased, and they said so."
 )
 
 
@@ -77,7 +77,12 @@ def sourced(nlp, folder):
 
 @pytest.mark.parametrize(
     "copy",
-    [from_disk, sourced, lambda nlp, _: pipeline().from_bytes(nlp.to_bytes()), lambda nlp, _: pickle.loads(pickle.dumps(nlp))],
+    [
+        from_disk,
+        sourced,
+        lambda nlp, _: pipeline().from_bytes(nlp.to_bytes()),
+        lambda nlp, _: pickle.loads(pickle.dumps(nlp)),
+    ],
 )
 def test_a_copy_of_the_pipeline_gives_the_same_clusters(nlp, tmp_path, copy):
     assert offsets_of(copy(nlp, tmp_path)(STORY)) == offsets_of(nlp(STORY))
@@ -137,7 +142,9 @@ def test_twice_and_in_batches(nlp):
     assert set(nlp(doc).spans) == {"coref_clusters_1", "coref_clusters_2", "coref_clusters_notes"}
 
 
-@pytest.mark.parametrize("text", ["", " \n\t ", "She", "🙂🙂 👍", "他看见了她。她笑了。", "Sie sah ihn.", "\u200b", '"', "a" * 9000])
+@pytest.mark.parametrize(
+    "text", ["", " \n\t ", "She", "🙂🙂 👍", "他看见了她。她笑了。", "Sie sah ihn.", "\u200b", '"', "a" * 9000]
+)
 @pytest.mark.parametrize("decoder", ["Joint", "BestFirst", "ILP"])
 def test_odd_text(text, decoder):
     doc = pipeline(singletons=True, keep_scores=True, decoder={"@misc": f"spacy-ilpcoref.{decoder}.v1"})(text)

@@ -44,7 +44,13 @@ def test_jsonl_keeps_fields_and_passes_over_bad_records(tmp_path, capsys):
     first, last = map(json.loads, out.splitlines())
     assert (first["id"], first["coref"]["resolved_text"], last["body"]) == (1, RESOLVED, "b")
     assert [TEXT[m["start"] : m["end"]] for m in first["coref"]["clusters"][1]["mentions"]] == ["her kayak", "it"]
-    for message in ("a.jsonl:2: not JSON", "a.jsonl:4: no text", "a.jsonl:5: the field", "a.jsonl:7: not utf-8", "4 bad"):
+    for message in (
+        "a.jsonl:2: not JSON",
+        "a.jsonl:4: no text",
+        "a.jsonl:5: the field",
+        "a.jsonl:7: not utf-8",
+        "4 bad",
+    ):
         assert message in err
 
 
@@ -65,7 +71,9 @@ def test_folders_and_every_format(tmp_path, capsys):
         assert resolve(tmp_path / "in", "-o", tmp_path / name) == 0
     assert resolve(tmp_path / "a.spacy", "-o", tmp_path / "parts", "--format", "docbin") == 0
     for name in ("a.conllu", "a.spacy", "parts"):
-        assert [d.clusters() for d in read_corpus(tmp_path / name)] == [[[(0, 1), (2, 3), (5, 6)], [(2, 4), (7, 8)]]] * 2
+        assert [d.clusters() for d in read_corpus(tmp_path / name)] == [
+            [[(0, 1), (2, 3), (5, 6)], [(2, 4), (7, 8)]]
+        ] * 2
     doc = next(DocBin().from_disk(tmp_path / "a.spacy").get_docs(spacy.blank("en").vocab))
     assert texts_of(doc)[1] == ["her kayak", "it"]
     assert (tmp_path / "a.html").read_text().count("<section") == 2

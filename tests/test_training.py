@@ -63,7 +63,10 @@ def test_every_scorer_overfits_and_reloads(tmp_path):
     assert offsets_of(spacy.load(tmp_path)(TEXT)) == offsets_of(examples[0].reference)
     with nlp.select_pipes(disable="ilp_coref_encoder"), pytest.raises(ScorerError, match="Put 'ilp_coref_encoder'"):
         nlp(TEXT)
-    with nlp.select_pipes(disable="ilp_coref_entity_type"), pytest.raises(ScorerError, match="Put 'ilp_coref_entity_type'"):
+    with (
+        nlp.select_pipes(disable="ilp_coref_entity_type"),
+        pytest.raises(ScorerError, match="Put 'ilp_coref_entity_type'"),
+    ):
         nlp(TEXT)
 
 
@@ -77,10 +80,14 @@ def test_the_configs_train(tmp_path, config, lang):
     table = np.random.default_rng(0).normal(size=(pieces.count("\n") + 1, 384)).astype("f")
     save_file({"embeddings.word_embeddings.weight": table}, tmp_path / "model.safetensors")
     overrides = {
-        "paths.corpus": str(tmp_path), "paths.dev": str(tmp_path / f"{name}.spacy"), "training.max_steps": 40,
-        "training.eval_frequency": 40, "training.batcher.size": 40, "training.optimizer.learn_rate.warmup_steps": 5,
+        "paths.corpus": str(tmp_path),
+        "paths.dev": str(tmp_path / f"{name}.spacy"),
+        "training.max_steps": 40,
+        "training.eval_frequency": 40,
+        "training.batcher.size": 40,
+        "training.optimizer.learn_rate.warmup_steps": 5,
         "initialize.components.ilp_coref_encoder.table.name": str(tmp_path),
-    }  # fmt: skip
+    }
     train(path, tmp_path / "out", overrides=overrides)
     bundle(tmp_path / "out" / "model-last", tmp_path / "weights")
     nlp = spacy.blank(lang)
@@ -96,7 +103,11 @@ def test_the_papers_models_fit_and_fill_the_tables(tmp_path, sampling):
         token.tag_ = "X"
     write_docs(docs, data := tmp_path / "data.spacy")
     overrides = {f"components.{name}.model.variance": 100.0 for name in SCORERS[1:]}
-    overrides |= {"paths.train": str(data), "paths.dev": str(data), "components.ilp_coref_pairwise.model.sampling": sampling}
+    overrides |= {
+        "paths.train": str(data),
+        "paths.dev": str(data),
+        "components.ilp_coref_pairwise.model.sampling": sampling,
+    }
     train(ROOT / "configs" / "papers.cfg", tmp_path, overrides=overrides)
     results = reproduction.run_systems(tuning.score_corpus(str(tmp_path / "model-last"), data, gold=True))
     assert results["ILP c,a,e trans"]["figures"]["mela"]["f"] == 1
@@ -139,18 +150,20 @@ def test_a_user_can_replace_the_mention_scorer_alone():
 
 
 def test_augmentation_keeps_the_clusters():
-    story = "[a:Marta] hid [b:[a:her] well-made kayak]. [c:Mr. Lee] thanked [a:her] for [b:it]."
+    story = "[a:Marta] hid [b:[a:her] hand-made kayak]. [c:Mr. Lee] thanked [a:her] for [b:it]."
     document = to_document(marked(spacy.blank("en"), story), "story")
     swapper = augment.Swapper("en", packaged_language("en"))
     swapped = swapper(document, Random(0), swap=True)
     assert swapped.words[0] in swapper.names["masculine"]
-    assert " ".join(swapped.words[1:]) == "hid his well - made kayak . Mrs. Lee thanked him for it ."
+    assert " ".join(swapped.words[1:]) == "hid his hand - made kayak . Mrs. Lee thanked him for it ."
     last = augment.cut(document, [1], Random(0))[-1]
     assert [last.words[m.start : m.end] for m in last.mentions] == [["Mr.", "Lee"], ["her"], ["it"]]
 
 
 def test_evaluate_and_tune(tmp_path, capsys):
-    write_docs([marked(spacy.blank("en"), "[a:Marta] sold [b:[a:her] kayak]. [c:She] misses [b:it].")], tmp_path / "a.spacy")
+    write_docs(
+        [marked(spacy.blank("en"), "[a:Marta] sold [b:[a:her] kayak]. [c:She] misses [b:it].")], tmp_path / "a.spacy"
+    )
     assert main(["evaluate", str(tmp_path / "a.spacy"), "--json"]) == 0
     report = json.loads(capsys.readouterr().out)
     assert report["scores"]["muc"]["p"] == pytest.approx(2 / 3)
@@ -174,7 +187,9 @@ def test_assets_are_verified(tmp_path, monkeypatch):
     assert not list((tmp_path / "corpora").iterdir())
     (tmp_path / "right").mkdir()
     (tmp_path / "right" / "a.tsv").write_text("x")
-    (tmp_path / "corpora.json").write_text(json.dumps({"one": source | {"sha256": assets.digest(tmp_path / "right", source)}}))
+    (tmp_path / "corpora.json").write_text(
+        json.dumps({"one": source | {"sha256": assets.digest(tmp_path / "right", source)}})
+    )
     list(assets.fetch(tmp_path))
     assert [path.name for path in (tmp_path / "corpora").rglob("*")] == ["one", "a.tsv"]
 

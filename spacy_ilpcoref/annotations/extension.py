@@ -163,13 +163,17 @@ class Coref:
         places = [np.flatnonzero((record["characters"] == (s.start_char, s.end_char)).all(axis=1)) for s in spans]
         for span, place in zip(spans, places):
             if not len(place):
-                reason = f"{span.text!r} (tokens {span.start}:{span.end}) was not found as a mention; a hint makes it one"
+                reason = (
+                    f"{span.text!r} (tokens {span.start}:{span.end}) was not found as a mention; a hint makes it one"
+                )
                 return Explanation(False, "the mention scorer", (reason,))
         found = explain(scores, facts, record["entities"], int(places[0][0]), int(places[1][0]))
         clusters = [self.cluster_of(span) for span in spans]
         if found.together and not _same(*spans) and (None in clusters or clusters[0] != clusters[1]):
             reason = "The decoder put them together, but one was removed afterwards:"
-            return replace(found, together=False, decided_by="min_confidence or an edit", reasons=(reason, *found.reasons))
+            return replace(
+                found, together=False, decided_by="min_confidence or an edit", reasons=(reason, *found.reasons)
+            )
         return found
 
     # Resolved text and pictures.

@@ -72,10 +72,15 @@ class Knowledge:
         """The scores hold every required span. They come back with the host's labels weighed in."""
         words, facts = mentions.words, Facts(texts=MentionTexts(doc, scores))
         number = {(start, end): index for index, (start, end) in enumerate(scores.spans.tolist())}
-        for key, links, name in ((MUST_LINK, facts.must_link, "must_link"), (CANNOT_LINK, facts.cannot_link, "cannot_link")):
+        for key, links, name in (
+            (MUST_LINK, facts.must_link, "must_link"),
+            (CANNOT_LINK, facts.cannot_link, "cannot_link"),
+        ):
             links += [Link(number[trimmed(words, a)], number[trimmed(words, b)], name) for a, b in hint_pairs(doc, key)]
         facts.must_link += _chains({number[span]: n for span, n in self.alias_matches(words).items()}, "an alias")
-        _add_fixed(facts, scores, [(number[trimmed(words, span)], span.label_) for span in hint_spans(doc, FIXED)], found)
+        _add_fixed(
+            facts, scores, [(number[trimmed(words, span)], span.label_) for span in hint_spans(doc, FIXED)], found
+        )
         if BOUNDS in doc.spans:
             facts.min_entities, facts.max_entities = (doc.spans[BOUNDS].attrs.get(key) for key in ("least", "most"))
         if turns := hint_spans(doc, SPEAKERS):

@@ -30,7 +30,7 @@ def gold_clusters(example: Example, prefix: str = DEFAULT_PREFIX) -> list[list[M
         if len(first) and len(last):
             start, end = int(first[0]), int(last[-1]) + 1
             if backward[start][0] == member.start and backward[end - 1][-1] == member.end - 1:
-                heads = () if member.head is None else forward[member.head]
+                heads = [] if member.head is None else forward[member.head]
                 return Member(start, end, member.label, int(heads[-1]) if len(heads) else None)
         return Member(-member.end, -member.start, member.label)
 

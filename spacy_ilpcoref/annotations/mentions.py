@@ -62,8 +62,8 @@ def describe_mentions(words: Words, spans: Array, heads: Array | None, language:
         trim = end - start - skip > 1 and words.lowers[end - 1] in language.possessive_markers
         strings.append(tuple(words.lowers[start + skip : end - trim]))
         found.append(head)
-    columns = (np.array(values, dtype=np.int32) for values in (spans[:, 0], spans[:, 1], found, kinds))
-    return Mentions(words, language, *columns, strings=strings)  # type: ignore[misc]
+    starts, ends = spans.T.astype(np.int32)
+    return Mentions(words, language, starts, ends, np.array(found, np.int32), np.array(kinds, np.int32), strings)
 
 
 def pronoun_of(text: str, language: LanguageData) -> Pronoun | None:

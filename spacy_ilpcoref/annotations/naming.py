@@ -29,7 +29,7 @@ def starts_sentence(doc: Doc, index: int) -> bool:
         index -= 1
         if "\n" in doc[index].text and doc[index].text.count("\n") > 1:
             return True
-    return not index or bool(doc[index].is_sent_start) or plain(doc[index - 1].text)[-1] in ".!?:\""
+    return not index or bool(doc[index].is_sent_start) or plain(doc[index - 1].text)[-1] in '.!?:"'
 
 
 def is_common_word(doc: Doc, index: int, language: LanguageData) -> bool:
@@ -74,7 +74,9 @@ def _name(doc: Doc, member: Member, language: LanguageData) -> Name | None:
         end -= 1
     head = min(head, end - 1)
     # A capitalised word such as "May" or "Will" is no verb.
-    clause = any(text in language.auxiliaries or text in language.copulas - language.possessive_markers for text in texts[:end])
+    clause = any(
+        text in language.auxiliaries or text in language.copulas - language.possessive_markers for text in texts[:end]
+    )
     proper = texts[head][0].isupper() and not is_common_word(doc, tokens[head], language)
     proper = proper and lowers[0] not in language.indefinite
     predicate = tokens[0] > 0 and plain(doc[tokens[0] - 1].lower_) in language.copulas and not proper

@@ -78,8 +78,8 @@ def html_assets(body: str) -> str:
 
 def html_page(views: Iterable[str], title: str) -> str:
     """HTML needs no closing tags for the page, so more views may simply be appended."""
-    head = f'<!DOCTYPE html>\n<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{escape(title)}</title>'
-    return head + html_assets("".join(views))
+    head = '<!DOCTYPE html>\n<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
+    return f"{head}<title>{escape(title)}</title>" + html_assets("".join(views))
 
 
 def displacy_spans(doc: Doc, entities: Sequence[Entity]) -> dict[str, Any]:
@@ -114,7 +114,9 @@ def terminal_view(doc: Doc, entities: Sequence[Entity], *, color: bool) -> str:
             parts.append(f"]{value + 1}{paint(stack[-1])}")
     lines = ["".join(parts).rstrip(), ""]
     for number, entity in enumerate(entities):
-        details = ", ".join(filter(None, [entity.label, entity.confidence and f"{entity.confidence:.2f}"]))
+        details = ", ".join(
+            filter(None, [entity.label, "" if entity.confidence is None else f"{entity.confidence:.2f}"])
+        )
         name = safe(" ".join(entity.name.split()) + (f" ({details})" if details else ""))
         lines.append(f"{paint(number)}{number + 1}{paint(None)} {name}")
     return "\n".join(lines).rstrip()

@@ -11,6 +11,7 @@ from ..scores import Array, Facts, Link, Scores, Solution
 from .clusters import FORMAT
 
 _LINKS = ("must_link", "cannot_link", "grammar_must_link", "grammar_cannot_link")
+_PLAIN = ("min_entities", "max_entities", "gold_entities", "gold_types")
 _ATTRIBUTES = ("attributes", "grammar_attributes")
 
 
@@ -39,7 +40,7 @@ def make_record(solution: Solution, kept: tuple[Scores, Facts, Array] | None) ->
         plain: dict[str, Any] = {name: [[a.first, a.second, a.reason] for a in getattr(facts, name)] for name in _LINKS}
         for name in _ATTRIBUTES:
             plain[name] = {key: list(map(list, values.items())) for key, values in getattr(facts, name).items()}
-        plain |= {"names": list(map(list, facts.names.items())), "bounds": [facts.min_entities, facts.max_entities]}
+        plain |= {name: getattr(facts, name) for name in _PLAIN} | {"names": list(map(list, facts.names.items()))}
         arrays = {name: np.array(values) for name, values in vars(scores).items() if name != "labels"}
         record |= {"scores": arrays, "labels": list(scores.labels), "facts": plain}
         record |= {"entities": solution.entities, "characters": characters}
@@ -48,7 +49,7 @@ def make_record(solution: Solution, kept: tuple[Scores, Facts, Array] | None) ->
 
 def read_kept(record: dict[str, Any]) -> tuple[Scores, Facts]:
     plain = record["facts"]
-    facts = Facts(names=dict(plain["names"]), min_entities=plain["bounds"][0], max_entities=plain["bounds"][1])
+    facts = Facts(names=dict(plain["names"]), **{name: plain[name] for name in _PLAIN})
     for name in _LINKS:
         setattr(facts, name, [Link(*link) for link in plain[name]])
     for name in _ATTRIBUTES:

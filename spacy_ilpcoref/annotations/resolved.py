@@ -55,7 +55,9 @@ class Rewriter:
         style: str = "replace",
     ) -> None:
         if mentions not in MENTION_CHOICES or style not in STYLES:
-            raise SettingError(f"Choose mentions from {MENTION_CHOICES} and style from {STYLES}: {mentions!r}, {style!r}.")
+            raise SettingError(
+                f"Choose mentions from {MENTION_CHOICES} and style from {STYLES}: {mentions!r}, {style!r}."
+            )
         self.doc, self.clusters, self.language, self.choice, self.style = doc, clusters, language, mentions, style
         self.grammar = language.data.get("rewriting", {})
         labels = [labels] if isinstance(labels, str) else labels
@@ -85,7 +87,9 @@ class Rewriter:
     def _edits(self, start: int, end: int, inside: frozenset[int]) -> list[_Edit]:
         """Outer mentions win. `inside` holds the clusters whose names are being spelt, which must not recur."""
         edits: list[_Edit] = []
-        for _, _, number, member in self.members[bisect_left(self.members, (start,)) : bisect_left(self.members, (end,))]:
+        for _, _, number, member in self.members[
+            bisect_left(self.members, (start,)) : bisect_left(self.members, (end,))
+        ]:
             free = member.end <= end and (not edits or member.start >= edits[-1].end) and number not in inside
             if free and (edit := self._edit(number, member, start, end, inside)):
                 edits.append(edit)
@@ -159,7 +163,13 @@ class Rewriter:
         """Without a tagger, a sentence's first word is ordinary if the text also has it in small letters."""
         first = span[0]
         in_name = len(span) > 1 and span[1].text[0].isupper()
-        return not first.pos_ and first.is_title and not in_name and starts_sentence(self.doc, first.i) and first.lower in self._vocabulary
+        return (
+            not first.pos_
+            and first.is_title
+            and not in_name
+            and starts_sentence(self.doc, first.i)
+            and first.lower in self._vocabulary
+        )
 
     def _is_plural(self, name: Name) -> bool | None:
         """None where the words do not tell, as for "the staff"."""

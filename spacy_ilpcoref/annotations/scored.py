@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -51,7 +52,7 @@ def _mention_group(doc: Doc) -> SpanGroup:
 
 def _ordered_offsets(spans: SpanGroup) -> Array:
     found = [(span.start, -span.end) for span in spans]
-    if any(earlier >= later for earlier, later in zip(found, found[1:])):
+    if any(earlier >= later for earlier, later in pairwise(found)):
         raise ScorerError(
             f"doc.spans[{MENTIONS!r}] must hold each span once, sorted by (start, -end). Sort it where it is written."
         )
@@ -69,7 +70,7 @@ def read_mentions(doc: Doc, language: LanguageData) -> Mentions:
         if (in_words[:, 0] >= in_words[:, 1]).any():
             raise ScorerError(f"doc.spans[{MENTIONS!r}] holds a span with no word in it. Leave out such spans.")
         known = heads is not None and len(heads) == len(spans)
-        in_heads = words.tokens.searchsorted(heads, "right") - 1 if known else None
+        in_heads = words.tokens.searchsorted(np.asarray(heads), "right") - 1 if known else None
         cached = words.shared["mentions"] = (state, describe_mentions(words, in_words, in_heads, language))
     return cached[1]
 

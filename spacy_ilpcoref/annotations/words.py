@@ -17,12 +17,15 @@ from ..scores import Array
 
 MAX_WORD_LENGTH = 64  # the scorers read no further into a word
 _PLAIN = str.maketrans(
-    dict.fromkeys("“”„‟«»", '"') | dict.fromkeys("‘’‚‛`´", "'") | {"…": "...", "–": "-", "—": "--"}
+    dict.fromkeys("“”„‟«»", '"')
+    | dict.fromkeys("‘’‚‛`´", "'")
+    | {"…": "...", "–": "-", "—": "--"}
     | dict.fromkeys("\ufeff\u200b\u00ad")
-)  # fmt: skip
+)
 _OPENING, _CLOSING = ("“", "„", "«", "‘", "``", "`"), ("”", "»", "’", "''")
 _SENTENCE_END = re.compile(r"[.!?。！？؟।]+")
 _BLANK_LINE = re.compile(r"\n[^\n]*\n|\r[ \t]*\r|[\f\u2029]")
+_END = np.array([0, 1])
 _LONGEST_QUOTATION = 400  # in words; an unmatched mark must not turn the rest of a text inside out
 
 
@@ -48,7 +51,7 @@ class Words:
 
     def to_tokens(self, spans: Array) -> Array:
         """Word offsets (n, 2) as token offsets."""
-        return self.tokens[spans - (0, 1)] + (0, 1)
+        return self.tokens.take(spans - _END) + _END
 
 
 _CACHE: WeakKeyDictionary[Doc, tuple[bytes, Words]] = WeakKeyDictionary()

@@ -31,7 +31,15 @@ class Journal:
         self.folder.mkdir(parents=True, exist_ok=True)
         self._data = (self.folder / "data").open("a+b")
         self._lock()
-        self._fresh = {"format": FORMAT, "job": list(job), "records": 0, "digest": "", "size": 0, "failures": 0, "errors": []}
+        self._fresh: dict[str, Any] = {
+            "format": FORMAT,
+            "job": list(job),
+            "records": 0,
+            "digest": "",
+            "size": 0,
+            "failures": 0,
+            "errors": [],
+        }
         saved = self.folder / "state.json"
         self.state: dict[str, Any] = json.loads(saved.read_bytes()) if saved.is_file() else self._fresh
         same_job = all(self.state[key] == self._fresh[key] for key in ("format", "job"))
@@ -46,7 +54,9 @@ class Journal:
             try:
                 fcntl.flock(self._data, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
-                raise FormatError(f"Another run is writing {self.output}. Wait for it, or name another output.") from None
+                raise FormatError(
+                    f"Another run is writing {self.output}. Wait for it, or name another output."
+                ) from None
 
     def restart(self) -> None:
         (self.folder / "state.json").unlink(missing_ok=True)

@@ -38,7 +38,9 @@ class Source:
             if name != "-" and not Path(name).exists():
                 raise FormatError(f"{name} does not exist. Check the path, or pass a text with --text.")
             if Path(name).is_dir() and next(_walk(Path(name)), None) is None:
-                raise FormatError(f"{name} holds no file to resolve. Use the endings {list(_ENDINGS)}, or name the files.")
+                raise FormatError(
+                    f"{name} holds no file to resolve. Use the endings {list(_ENDINGS)}, or name the files."
+                )
             if output and Path(name).is_dir() and Path(name).resolve() in (output.resolve(), *output.resolve().parents):
                 raise FormatError(f"{output} lies in the input folder {name}. Write the output elsewhere.")
         if output and output.exists():
@@ -95,7 +97,9 @@ class Source:
                 if isinstance(fields, dict) and isinstance(fields.get(self.field), str):
                     yield Record(place, fields[self.field], fields)
                 elif line.strip():
-                    yield Record(place, error=f"{place}: no text in the field {self.field!r}. Name its field with --field.")
+                    yield Record(
+                        place, error=f"{place}: no text in the field {self.field!r}. Name its field with --field."
+                    )
 
 
 def _walk(folder: Path) -> Iterator[Path]:

@@ -80,7 +80,9 @@ def resolve_all(
         if header and not journal.state["size"]:
             journal.append(header, 0, "", [])
         with tqdm(unit=" texts", disable=not progress, initial=journal.state["records"], total=source.count()) as bar:
-            for records, done in run_batches(job, _batches(remaining, journal.state["records"] + 1), processes, scheduler):
+            for records, done in run_batches(
+                job, _batches(remaining, journal.state["records"] + 1), processes, scheduler
+            ):
                 journal.append(done.output, len(records), _chained(journal.state["digest"], records), done.errors)
                 _report(done.errors)
                 bar.update(len(records))

@@ -21,7 +21,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("inputs", type=Path, nargs="+", metavar="INPUT")
     parser.add_argument("output", type=Path, metavar="OUTPUT")
     parser.add_argument("--to", choices=["conll", "conllu", "jsonlines", "docbin"], help="default: by the ending")
-    parser.add_argument("--tagger", metavar="PIPELINE", help="add this pipeline's tags to a DocBin, for the papers' models")
+    parser.add_argument(
+        "--tagger", metavar="PIPELINE", help="add this pipeline's tags to a DocBin, for the papers' models"
+    )
     add_corpus_format(parser)
 
 
@@ -30,7 +32,9 @@ def run(arguments: argparse.Namespace) -> None:
     from ..formats.docbin import tagged, write_docs
     from ..formats.files import require_other
 
-    require_other(arguments.output, (file for path in arguments.inputs for file, _ in corpus_files(path, arguments.source)))
+    require_other(
+        arguments.output, (file for path in arguments.inputs for file, _ in corpus_files(path, arguments.source))
+    )
     totals: Counter[str] = Counter()
 
     def documents() -> Iterator[Document]:

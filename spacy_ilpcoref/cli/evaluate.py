@@ -24,7 +24,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_pipeline(parser)
     parser.add_argument("--singletons", action=argparse.BooleanOptionalAction, default=True, help="count them, or not")
     parser.add_argument("--gold-mentions", action="store_true", help="give the pipeline the right mentions")
-    parser.add_argument("--short", type=int, metavar="WORDS", help="first cut the documents into texts of about this size")
+    parser.add_argument(
+        "--short", type=int, metavar="WORDS", help="first cut the documents into texts of about this size"
+    )
     parser.add_argument("--probe", choices=["gap", "winobias", "links"], help="the file is a test set of this kind")
     parser.add_argument("--json", action="store_true", help="print JSON, with fractions")
     add_corpus_format(parser)
@@ -83,5 +85,7 @@ def _report(nlp: Language, arguments: argparse.Namespace) -> dict[str, Any]:
     return {
         "scores": analysis.score(keys, responses).figures(),
         "calibration_error": analysis.calibration(keys, responses),
-        "errors": {kind: {outcome: errors[kind, outcome] for outcome in analysis.OUTCOMES} for kind, _ in sorted(errors)},
+        "errors": {
+            kind: {outcome: errors[kind, outcome] for outcome in analysis.OUTCOMES} for kind, _ in sorted(errors)
+        },
     }

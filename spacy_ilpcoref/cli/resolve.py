@@ -39,14 +39,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_encoding(parser)
     add_pipeline(parser)
     rewriting = parser.add_argument_group("resolved text")
-    rewriting.add_argument("--mentions", choices=["third_person", "pronouns", "all"], default="third_person", help="what to replace")
+    rewriting.add_argument(
+        "--mentions", choices=["third_person", "pronouns", "all"], default="third_person", help="what to replace"
+    )
     rewriting.add_argument("--label", dest="labels", action="append", help="replace only this type; may be repeated")
-    rewriting.add_argument("--min-confidence", type=float, default=0.0, metavar="P", help="replace only mentions this sure")
-    rewriting.add_argument("--style", choices=["replace", "brackets"], default="replace", help='brackets: "she [Marta]"')
+    rewriting.add_argument(
+        "--min-confidence", type=float, default=0.0, metavar="P", help="replace only mentions this sure"
+    )
+    rewriting.add_argument(
+        "--style", choices=["replace", "brackets"], default="replace", help='brackets: "she [Marta]"'
+    )
     running = parser.add_argument_group("running")
-    running.add_argument("--n-process", type=int, default=1, metavar="N", help="processes on this machine; -1 for all cores")
+    running.add_argument(
+        "--n-process", type=int, default=1, metavar="N", help="processes on this machine; -1 for all cores"
+    )
     running.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster (needs the dask extra)")
-    running.add_argument("--progress", action=argparse.BooleanOptionalAction, help="default: on a terminal, with --output")
+    running.add_argument(
+        "--progress", action=argparse.BooleanOptionalAction, help="default: on a terminal, with --output"
+    )
 
 
 def _format(arguments: argparse.Namespace) -> str:
@@ -55,7 +65,9 @@ def _format(arguments: argparse.Namespace) -> str:
             raise SettingError("A DocBin needs a place. Add --output FILE.spacy.")
         return arguments.format or ("clusters" if sys.stdout.isatty() else "text")
     if not (found := arguments.format or ENDINGS.get(arguments.output.suffix.lower())):
-        raise SettingError(f"The ending of {arguments.output} tells no format. Use one of {list(ENDINGS)}, or add --format.")
+        raise SettingError(
+            f"The ending of {arguments.output} tells no format. Use one of {list(ENDINGS)}, or add --format."
+        )
     return found
 
 
@@ -74,11 +86,17 @@ def run(arguments: argparse.Namespace) -> int:
         settings=json.dumps(dict(arguments.settings)),
         format=_format(arguments),
         output_field=arguments.output_field,
-        rewriting=json.dumps({name: getattr(arguments, name) for name in ("mentions", "labels", "min_confidence", "style")}),
+        rewriting=json.dumps(
+            {name: getattr(arguments, name) for name in ("mentions", "labels", "min_confidence", "style")}
+        ),
         color=arguments.output is None and sys.stdout.isatty() and not os.environ.get("NO_COLOR"),
     )
-    source = Source(arguments.inputs, arguments.text, arguments.source, arguments.field, arguments.encoding, arguments.output)
-    progress = arguments.output is not None and sys.stderr.isatty() if arguments.progress is None else arguments.progress
+    source = Source(
+        arguments.inputs, arguments.text, arguments.source, arguments.field, arguments.encoding, arguments.output
+    )
+    progress = (
+        arguments.output is not None and sys.stderr.isatty() if arguments.progress is None else arguments.progress
+    )
     failures = resolve_all(source, job, arguments.output, processes, arguments.scheduler, progress)
     if failures:
         print(f"ilpcoref: {failures} bad record{'s were' if failures > 1 else ' was'} passed over.", file=sys.stderr)

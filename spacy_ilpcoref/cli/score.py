@@ -16,7 +16,15 @@ from ..document import Document
 from ..errors import FormatError
 from .options import add_corpus_format
 
-NAMES = {"muc": "MUC", "bcub": "B3", "ceafm": "CEAF-m", "ceafe": "CEAF-e", "lea": "LEA", "conll": "CoNLL", "mela": "MELA"}
+NAMES = {
+    "muc": "MUC",
+    "bcub": "B3",
+    "ceafm": "CEAF-m",
+    "ceafe": "CEAF-e",
+    "lea": "LEA",
+    "conll": "CoNLL",
+    "mela": "MELA",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +39,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def table(figures: dict[str, dict[str, float]]) -> str:
-    rows = (f"{title:8}" + "".join(f"{100 * figures[name][part]:10.2f}" for part in "rpf") for name, title in NAMES.items())
+    rows = (
+        f"{title:8}" + "".join(f"{100 * figures[name][part]:10.2f}" for part in "rpf") for name, title in NAMES.items()
+    )
     return "\n".join([f"{'':8}{'recall':>10}{'precision':>10}{'F1':>10}", *rows])
 
 
@@ -88,7 +98,8 @@ def run(arguments: argparse.Namespace) -> None:
         return
     for path, each in zip(paths, figures):
         print(f"{path}\n{table(each)}\n")
-    print(f"The second's F1 minus the first's, over {len(names)} documents\n{'':8}{'change':>10}{'95% interval':>18}{'p (t-test)':>12}")
+    print(f"The second's F1 minus the first's, over {len(names)} documents")
+    print(f"{'':8}{'change':>10}{'95% interval':>18}{'p (t-test)':>12}")
     for name, test in tests.items():
         interval = f"{100 * test['low']:+.2f} to {100 * test['high']:+.2f}"
         print(f"{NAMES[name]:8}{100 * test['difference']:+10.2f}{interval:>18}{test['p']:12.4f}")

@@ -16,7 +16,7 @@ _STEP = 400
 
 def _best_links(objective: Objective, entities: Array, *, inside: bool) -> list[tuple[float, int, int]]:
     """Each mention's best (gain, antecedent, anaphor) inside or outside its entity, the best first."""
-    links = []
+    links: list[tuple[float, int, int]] = []
     for start, end in pairwise([*range(0, len(entities), _STEP), len(entities)]):
         terms = objective.terms(start, end)
         gains = np.where((entities[terms.antecedent] == entities[terms.anaphor]) == inside, terms.link, -np.inf)

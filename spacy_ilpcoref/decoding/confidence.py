@@ -40,7 +40,9 @@ def evidence(scores: Scores, entities: Array) -> Array:
     link = _logit(np.where(first, np.minimum(forward, 1), backward))
     agreement /= np.maximum(partners, 1)
     mention = np.clip(scores.mention, -3, 7)
-    cohesion, soundness = (np.bincount(entities, part, count)[entities] / size for part in (agreement, sigmoid(mention)))
+    cohesion, soundness = (
+        np.bincount(entities, part, count)[entities] / size for part in (agreement, sigmoid(mention))
+    )
     ones = np.ones(count)
     linked = [ones, link, _logit(agreement), mention, first, first * link, np.log(size), cohesion, soundness, agreement]
     alone = [ones, _logit(new), mention, np.minimum(stray, 1)]

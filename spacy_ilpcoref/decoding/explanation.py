@@ -22,7 +22,9 @@ class Explanation:
     def __str__(self) -> str:
         lines = [f"{'Together' if self.together else 'Apart'}, decided by {self.decided_by}.", *self.reasons]
         if self.pair_probability is not None:
-            lines.append(f"P(same entity) = {self.pair_probability:.2f}, P(antecedent) = {self.antecedent_probability:.2f}")
+            lines.append(
+                f"P(same entity) = {self.pair_probability:.2f}, P(antecedent) = {self.antecedent_probability:.2f}"
+            )
         return "\n  ".join(lines)
 
 
@@ -37,7 +39,9 @@ def explain(scores: Scores, facts: Facts, entities: Array, one: int, other: int)
     found = np.flatnonzero((scores.antecedent == one) & (scores.anaphor == other))
     if not len(found):
         return Explanation(together, decided_by, (*reasons, "The scorer did not score this pair."))
-    return Explanation(together, decided_by, tuple(reasons), float(sigmoid(scores.pair[found])[0]), float(probability[found[0]]))
+    return Explanation(
+        together, decided_by, tuple(reasons), float(sigmoid(scores.pair[found])[0]), float(probability[found[0]])
+    )
 
 
 def _why_together(

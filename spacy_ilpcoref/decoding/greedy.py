@@ -57,7 +57,9 @@ class Greedy:
         if self.rule == "gold":
             linked = np.flatnonzero(anaphoric & (previous >= 0))
             return Solution(connect(count, previous[linked].tolist(), linked.tolist()), types)
-        values = np.where(anaphoric[j] & (kinds[i] == kinds[j]), scores.rank if self.rule == "best" else scores.pair, -np.inf)
+        values = np.where(
+            anaphoric[j] & (kinds[i] == kinds[j]), scores.rank if self.rule == "best" else scores.pair, -np.inf
+        )
         chosen, best = np.flatnonzero(values > 0), best_antecedents(values, j)
         if self.rule != "all":
             chosen = _last_of_each(chosen, j) if self.rule == "closest" else best[values[best] > 0]

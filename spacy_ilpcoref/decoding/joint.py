@@ -69,7 +69,9 @@ class JointDecoder:
         types, type_value = objective.best_types(entities)
         return summarize(results, entities, types, value + type_value, program=program)
 
-    def _solve_window(self, objective: Objective, blocks: Blocks, entities: Array, start: int, end: int) -> list[Result]:
+    def _solve_window(
+        self, objective: Objective, blocks: Blocks, entities: Array, start: int, end: int
+    ) -> list[Result]:
         """Decide the `entities` of one window, with all before it settled."""
         if self.reduce:
             contract(objective, blocks, entities, start, end, self.contraction)

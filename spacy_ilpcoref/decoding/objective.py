@@ -46,7 +46,9 @@ class Objective:
         self.types = weights.type * scores.types.astype(float) if scores.labels else np.zeros((len(scores), 1))
         for mention, label in facts.attributes.get(TYPE, {}).items():
             if label not in scores.labels:
-                raise HintError(f"{facts.describe(mention, scores)} has the type {label!r}. Use one of {scores.labels}.")
+                raise HintError(
+                    f"{facts.describe(mention, scores)} has the type {label!r}. Use one of {scores.labels}."
+                )
             self.types[mention] = np.where(np.array(scores.labels) == label, 0.0, -np.inf)
         self.settled_types = np.zeros_like(self.types)  # of each entity, summed over the windows that are decided
         self._doubt = weights.doubt * np.minimum(scores.mention, 0)

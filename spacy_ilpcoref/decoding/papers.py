@@ -56,14 +56,16 @@ class PapersProgram:
         results, objective = [], whole.problem.offset
         for nodes in map(np.array, self._components(whole)):
             if len(nodes) == 1 and self._is_published():
-                objective += whole.problem.value(nodes)
+                objective += whole.problem.value(nodes.tolist())
                 continue
             program = Program(whole.problem.part(nodes), whole.constraints)
             result = solve(program, self.limits)
             if result.status == "infeasible":
                 raise HintError("No assignment obeys all the decoder's constraints. Loosen those that you added.")
             if result.values is None or any(broken_rows(program, result.values)):
-                raise SolverError("The limit came before any assignment that obeys your constraints. Raise max_iterations.")
+                raise SolverError(
+                    "The limit came before any assignment that obeys your constraints. Raise max_iterations."
+                )
             results.append(result)
             objective += float(result.values[:-1] @ program.gains)
             entities[nodes] = nodes[result.entities]

@@ -39,9 +39,12 @@ class Problem:
             return None if values is None else values[where]
 
         return Problem(
-            self.pair[square], pick(self.anaphoric, nodes), pick(self.types, nodes), pick(self.link, square),
+            self.pair[square],
+            pick(self.anaphoric, nodes),
+            pick(self.types, nodes),
+            pick(self.link, square),
             pick(self.blocks, nodes),
-        )  # fmt: skip
+        )
 
     def value(self, members: Sequence[int]) -> float:
         """What one entity adds to the objective. Its members come in rising order."""
@@ -126,7 +129,9 @@ class Program:
         anaphors = np.flatnonzero((same & self.above).any(axis=0))
         values[self.x[same]] = values[self.y[anaphors]] = 1
         if self.problem.link is not None:
-            values[self.a[np.where(same & self.above, self.problem.link, -np.inf).argmax(axis=0)[anaphors], anaphors]] = 1
+            values[
+                self.a[np.where(same & self.above, self.problem.link, -np.inf).argmax(axis=0)[anaphors], anaphors]
+            ] = 1
         if self.problem.types is not None:
             totals = np.zeros(self.z.shape)
             np.add.at(totals, entities, np.where(self.z == ABSENT, -np.inf, self.problem.types))
@@ -136,7 +141,12 @@ class Program:
 
     def names(self) -> list[str]:
         names = [""] * len(self.gains)
-        for letter, columns in (("x", np.where(self.above, self.x, ABSENT)), ("y", self.y), ("z", self.z), ("a", self.a)):
+        for letter, columns in (
+            ("x", np.where(self.above, self.x, ABSENT)),
+            ("y", self.y),
+            ("z", self.z),
+            ("a", self.a),
+        ):
             for place in np.argwhere(columns != ABSENT).tolist():
                 names[columns[tuple(place)]] = "_".join(map(str, [letter, *place]))
         return names
@@ -146,5 +156,5 @@ def _undominated(types: Array | None, size: int) -> Array:
     """A type that suits every node less than one other type does is in no optimum."""
     if types is None:
         return np.zeros((size, 0), dtype=bool)
-    dominated = (types[:, :, None] < types[:, None, :]).all(axis=0).any(axis=1)
+    dominated = np.any((types[:, :, None] < types[:, None, :]).all(axis=0), axis=1)
     return np.broadcast_to(~dominated, types.shape)

@@ -32,7 +32,9 @@ def contract(objective: Objective, blocks: Blocks, fragments: Array, start: int,
     terms = objective.terms(start, end)
     likely = np.flatnonzero(terms.probability > _NEGLIGIBLE)
     options: dict[int, list[tuple[int, float]]] = {}
-    for i, j, probability in zip(*(part[likely].tolist() for part in (terms.antecedent, terms.anaphor, terms.probability))):
+    for i, j, probability in zip(
+        *(part[likely].tolist() for part in (terms.antecedent, terms.anaphor, terms.probability))
+    ):
         options.setdefault(j, []).append((i, probability))
     bounds = (objective.first_pairs[start : end + 1] - objective.first_pairs[start]).tolist()
     for j, candidates in options.items():

@@ -19,14 +19,22 @@ from .jsonlines import read_jsonlines, write_jsonlines
 from .litbank import read_litbank
 
 READERS = {
-    "conll": read_conll, "conllu": read_conllu, "litbank": read_litbank, "jsonlines": read_jsonlines, "ace": read_ace,
+    "conll": read_conll,
+    "conllu": read_conllu,
+    "litbank": read_litbank,
+    "jsonlines": read_jsonlines,
+    "ace": read_ace,
     "docbin": read_docbin,
-}  # fmt: skip
+}
 WRITERS = {"conll": write_conll, "conllu": write_conllu, "jsonlines": write_jsonlines}
 _ENDINGS = {
-    "conllu": (".conllu",), "conll": ("conll", ".key", ".response"), "litbank": (".ann",), "docbin": (".spacy",),
-    "jsonlines": (".jsonl", ".jsonlines"), "ace": ("apf.xml", ".rdc.xml"),
-}  # fmt: skip
+    "conllu": (".conllu",),
+    "conll": ("conll", ".key", ".response"),
+    "litbank": (".ann",),
+    "docbin": (".spacy",),
+    "jsonlines": (".jsonl", ".jsonlines"),
+    "ace": ("apf.xml", ".rdc.xml"),
+}
 
 
 def format_of(path: Path) -> str | None:
@@ -44,7 +52,9 @@ def corpus_files(path: Path, name: str | None = None) -> list[tuple[Path, str]]:
     files = [(file, found) for file in sorted(path.rglob("*")) if file.is_file() and (found := format_of(file))]
     if files := [(file, found) for file, found in files if name in (None, found) and not file.name.startswith(".")]:
         return files
-    raise FormatError(f"{path}: holds no corpus file. Use the endings {[e for ends in _ENDINGS.values() for e in ends]}.")
+    raise FormatError(
+        f"{path}: holds no corpus file. Use the endings {[e for ends in _ENDINGS.values() for e in ends]}."
+    )
 
 
 def read_corpus(path: Path, name: str | None = None, encoding: str = DEFAULT_ENCODING) -> Iterator[Document]:

@@ -26,7 +26,9 @@ class OpenBrackets:
     def require_closed(self) -> None:
         for key, stack in self._stacks.items():
             if stack:
-                raise FormatError(f"{stack[0][1]}: the bracket '({key}' is never closed. Add '{key})' to its last word.")
+                raise FormatError(
+                    f"{stack[0][1]}: the bracket '({key}' is never closed. Add '{key})' to its last word."
+                )
 
 
 def bracket_marks(

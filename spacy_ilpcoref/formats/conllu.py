@@ -153,7 +153,9 @@ def write_conllu(document: Document, number: int) -> str:
                 misc.append("SpaceAfter=No")
             if len(speakers) > 1 and document.speakers[index]:
                 misc.append("Speaker=" + quote(document.speakers[index], safe=""))
-            lines.append("\t".join([str(position), _one_line(document.words[index]), *"_______", "|".join(misc) or "_"]))
+            lines.append(
+                "\t".join([str(position), _one_line(document.words[index]), *"_______", "|".join(misc) or "_"])
+            )
         lines.append("")
     return "\n".join(lines) + "\n"
 

@@ -79,7 +79,9 @@ def from_characters(name: str, text: str, mentions: list[Mention]) -> Document:
             document.add_word(text[start:cut], starts_sentence=pending, space=text[cut : cut + 1].isspace())
             starts.append(start)
             start, pending = cut, False
-    document.mentions = [m._replace(start=bisect_left(starts, m.start), end=bisect_left(starts, m.end)) for m in mentions]
+    document.mentions = [
+        m._replace(start=bisect_left(starts, m.start), end=bisect_left(starts, m.end)) for m in mentions
+    ]
     return document.tidy()
 
 

@@ -20,12 +20,12 @@ def weights(model: Model, *names: str) -> list[Array]:
 
 def add_gradients(model: Model, **gradients: Any) -> None:
     for name, gradient in gradients.items():
-        model.inc_grad(name, np.ascontiguousarray(gradient))
+        model.inc_grad(name, np.ascontiguousarray(gradient))  # type: ignore[arg-type]
 
 
 def set_weights(model: Model, **values: Array) -> None:
     for name, value in values.items():
-        model.set_param(name, value.astype(np.float32))
+        model.set_param(name, value.astype(np.float32))  # type: ignore[arg-type]
 
 
 def normal(*shape: int, scale: float) -> Array:

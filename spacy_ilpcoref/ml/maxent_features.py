@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from spacy.strings import hash_string
+from spacy.strings import hash_string  # type: ignore[attr-defined]
 
 from ..annotations.mentions import Kind, Mentions
 from ..errors import ScorerError
@@ -45,6 +45,10 @@ class Described(NamedTuple):
     quoted: str
 
 
+def _shape(word: str) -> str:
+    return "X" if word.isupper() else "T" if word[0].isupper() else "x" if word.isalpha() else "."
+
+
 def _describe(texts: Sequence[Mentions]) -> Array:
     """(mentions, fields of Described) hashes."""
     rows = []
@@ -58,15 +62,27 @@ def _describe(texts: Sequence[Mentions]) -> Array:
         lowers, tags = [*words.lowers, "", ""], [*map(str, words.tags.tolist()), "", ""]
         places = (column.tolist() for column in (mentions.starts, mentions.ends, mentions.heads, mentions.kinds))
         for start, end, head, kind, string in zip(*places, mentions.strings):
-            texts_ = words.texts[start:end]
-            shape = "".join("X" if w.isupper() else "T" if w[0].isupper() else "x" if w.isalpha() else "." for w in texts_)
             title = next((word for word in lowers[start : head + 1] if word in mentions.language.titles), "")
             described = Described(
-                str(kind), " ".join(string), lowers[head], tags[head], lowers[start], tags[start], str(min(end - start, 6)),
-                shape[:4], lowers[head][-3:], lowers[start] if kind > Kind.NAME else str(kind), title,
-                lowers[start - 1], tags[start - 1], tags[start - 2] + tags[start - 1],
-                lowers[end], tags[end], tags[end] + tags[end + 1], str(words.segments[start] % 2),
-            )  # fmt: skip
+                kind=str(kind),
+                string=" ".join(string),
+                head=lowers[head],
+                head_tag=tags[head],
+                first=lowers[start],
+                first_tag=tags[start],
+                length=str(min(end - start, 6)),
+                shape="".join(map(_shape, words.texts[start:end]))[:4],
+                suffix=lowers[head][-3:],
+                pronoun=lowers[start] if kind > Kind.NAME else str(kind),
+                title=title,
+                before=lowers[start - 1],
+                before_tag=tags[start - 1],
+                before_tags=tags[start - 2] + tags[start - 1],
+                after=lowers[end],
+                after_tag=tags[end],
+                after_tags=tags[end] + tags[end + 1],
+                quoted=str(words.segments[start] % 2),
+            )
             rows.append([hash_string(value) for value in described])
     return np.array(rows, dtype=np.uint64).reshape(-1, len(Described._fields))
 
@@ -117,9 +133,7 @@ def pairwise(pairs: Pairs) -> Array:
     one_between = table.start[j] - table.end[i] == 1
     between = one_between * (commas.take(table.end[i], mode="clip") + 2 * copulas.take(table.end[i], mode="clip"))
     single = [
-        [column]
-        for m in (a, b)
-        for column in (m.pronoun, m.head_tag, m.first_tag, m.length, m.before_tag, m.after_tag)
+        [column] for m in (a, b) for column in (m.pronoun, m.head_tag, m.first_tag, m.length, m.before_tag, m.after_tag)
     ]
     same_string, same_head = a.string == b.string, a.head == b.head
     return _templates(

@@ -10,7 +10,18 @@ from thinc.api import Model
 
 from ..annotations.words import Words
 from ..scores import Array
-from .layers import OPS, Backprop, add_gradients, dense, initialize_layers, join, normal, scatter_into, set_weights, weights
+from .layers import (
+    OPS,
+    Backprop,
+    add_gradients,
+    dense,
+    initialize_layers,
+    join,
+    normal,
+    scatter_into,
+    set_weights,
+    weights,
+)
 
 IMPOSSIBLE = -30.0
 _INSIDE = 0.3  # scales the sum over a span's words

@@ -21,9 +21,15 @@ _LENGTH_STEP = 16  # PyTorch compiles its CPU kernels anew for each length
 
 
 def build_transformer(
-    name: str, width: int, hidden_width: int, layers: int, frozen_layers: int, window: int, rate_factor: float,
+    name: str,
+    width: int,
+    hidden_width: int,
+    layers: int,
+    frozen_layers: int,
+    window: int,
+    rate_factor: float,
     bfloat16: bool,
-) -> Model:  # fmt: skip
+) -> Model:
     """From a list of Words to (n, width), by the first `layers` layers of the model `name`.
 
     The embeddings and the first `frozen_layers` stay fixed. The rest learn at `rate_factor` times the optimizer's
@@ -38,9 +44,13 @@ def build_transformer(
     transformer = TransformerModel(name, _whole_docs, {"use_fast": True}, changes)
     attrs = {"dropout_rate": 0.0, "window": window, "frozen": frozen_layers, "rate": rate_factor, "bfloat16": bfloat16}
     return _FineTuned(
-        "ilpcoref_transformer", _forward, init=_init, layers=[transformer, dense(hidden_width, width)], attrs=attrs,
+        "ilpcoref_transformer",
+        _forward,
+        init=_init,
+        layers=[transformer, dense(hidden_width, width)],
+        attrs=attrs,
         ops=OPS,
-    )  # fmt: skip
+    )
 
 
 class _FineTuned(Model):
@@ -112,10 +122,16 @@ def _forward(model: Model, texts: Sequence[Words], is_train: bool) -> tuple[Arra
         # One window a pass needs little padding, and no result depends on its neighbours in a batch.
         for doc in _windows(texts, model.attrs["window"], tokenizer):
             pieces = tokenizer(
-                doc.text, return_offsets_mapping=True, truncation=True, max_length=_PIECES, padding=True,
+                doc.text,
+                return_offsets_mapping=True,
+                truncation=True,
+                max_length=_PIECES,
+                padding=True,
                 pad_to_multiple_of=_LENGTH_STEP,
-            )  # fmt: skip
-            inputs = {key: torch.tensor([pieces[key]], device=network.device) for key in ("input_ids", "attention_mask")}
+            )
+            inputs = {
+                key: torch.tensor([pieces[key]], device=network.device) for key in ("input_ids", "attention_mask")
+            }
             states = network(**inputs).last_hidden_state[0].float()
             outputs.append(torch.from_numpy(_pooling(doc, pieces["offset_mapping"])).to(states.device) @ states)
     pooled = torch.cat(outputs)

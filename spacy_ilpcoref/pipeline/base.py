@@ -37,7 +37,9 @@ def unseal(data: bytes, origin: object) -> dict[str, Any]:
     except (ValueError, KeyError, TypeError):
         version, intact = FORMAT, False
     if version > FORMAT:
-        raise ScorerError(f"{origin} has format {version}, and this release reads up to {FORMAT}. Upgrade spacy-ilpcoref.")
+        raise ScorerError(
+            f"{origin} has format {version}, and this release reads up to {FORMAT}. Upgrade spacy-ilpcoref."
+        )
     if not intact:
         raise ScorerError(f"{origin} is damaged. {cure}")
     return srsly.msgpack_loads(sealed["body"])
@@ -93,7 +95,9 @@ class Component(Sealed, TrainablePipe):  # type: ignore[misc]
             try:
                 self.model.from_bytes(state["model"])
             except ValueError as error:
-                raise ScorerError(f"The weights of {self.name!r} fit another model. Use their config. ({error})") from None
+                raise ScorerError(
+                    f"The weights of {self.name!r} fit another model. Use their config. ({error})"
+                ) from None
         self.cfg = state["cfg"]
 
 

@@ -35,8 +35,12 @@ def joint(
     from ..decoding.joint import JointDecoder
     from ..decoding.objective import Weights
 
-    weights = Weights(pair_weight, pair_shift, anaphoricity_weight, type_weight, link_shift, doubt_weight, same_name_bonus)
-    return JointDecoder(weights, Limits(max_iterations, max_nodes, max_seconds), reduce, contraction, window, max_component)
+    weights = Weights(
+        pair_weight, pair_shift, anaphoricity_weight, type_weight, link_shift, doubt_weight, same_name_bonus
+    )
+    return JointDecoder(
+        weights, Limits(max_iterations, max_nodes, max_seconds), reduce, contraction, window, max_component
+    )
 
 
 @registry.misc("spacy-ilpcoref.ClosestFirst.v1")

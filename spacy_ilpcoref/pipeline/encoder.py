@@ -48,7 +48,9 @@ class Encoder(Component):
     def scheme_number(self, scheme: str | None) -> int:
         self.require_trained()
         if scheme and scheme not in self.cfg["schemes"]:
-            raise SettingError(f"The scorers know the schemes {self.cfg['schemes']}, not {scheme!r}. Choose among them.")
+            raise SettingError(
+                f"The scorers know the schemes {self.cfg['schemes']}, not {scheme!r}. Choose among them."
+            )
         return self.cfg["schemes"].index(scheme) if scheme else 0
 
     def _input(self, docs: Sequence[Doc], sources: Sequence[Doc]) -> tuple[list[Words], list[int]]:

@@ -53,7 +53,9 @@ def make_mentions(
 ) -> Any:
     from .mentions import MentionFinder
 
-    return MentionFinder(nlp.vocab, model, name, threshold=threshold, given=given, loss_weight=loss_weight, scorer=scorer)
+    return MentionFinder(
+        nlp.vocab, model, name, threshold=threshold, given=given, loss_weight=loss_weight, scorer=scorer
+    )
 
 
 @Language.factory(
@@ -133,8 +135,9 @@ def make_pairwise(
         "keep_scores": False,
         "scorer": _named("scorers", "ClusterScores"),
     },
-    default_score_weights={"coref_conll_f": 1.0}
-    | dict.fromkeys(("coref_muc_f", "coref_bcub_f", "coref_ceafm_f", "coref_ceafe_f", "coref_mela_f"), 0.0),
+    default_score_weights={
+        f"coref_{name}_f": float(name == "conll") for name in ("conll", "muc", "bcub", "ceafm", "ceafe", "mela")
+    },
 )
 def make_resolver(
     nlp: Language,
@@ -164,7 +167,14 @@ def make_resolver(
     if Doc.get_extension("coref")[2] is not _doc_coref:
         raise SettingError("Another plugin has set the extension Doc._.coref. Remove that plugin, or rename its own.")
     settings = Settings(
-        singletons, span_cluster_prefix, constraints, min_entities, max_entities, min_confidence, calibration, keep_scores
+        singletons,
+        span_cluster_prefix,
+        constraints,
+        min_entities,
+        max_entities,
+        min_confidence,
+        calibration,
+        keep_scores,
     )
     knowledge = make_knowledge(nlp, aliases, ent_types, kb_ids, agreement, binding)
     return Resolver(nlp, name, Scorers(scores, nlp.vocab.lang, mentions, scheme), decoder, knowledge, settings, scorer)
@@ -183,4 +193,4 @@ def _part_coref(part: Span | Token) -> Any:
 # Set here, and not by the component, so that stored Docs have the extension in any program that has made an `nlp`.
 for _kind, _getter in ((Doc, _doc_coref), (Span, _part_coref), (Token, _part_coref)):
     if not _kind.has_extension("coref"):
-        _kind.set_extension("coref", getter=_getter)
+        _kind.set_extension("coref", getter=_getter)  # type: ignore[arg-type]

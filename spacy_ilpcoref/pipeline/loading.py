@@ -22,12 +22,18 @@ def load_pipeline(model: str, settings: dict[str, Any]) -> Language:
         if (Path(model) / "config.cfg").is_file():
             config = spacy.util.load_config(Path(model) / "config.cfg")
             factories = _factories(config)
-            if "ilp_coref" not in factories and all(str(name).startswith("ilp_coref_") for name in factories) and factories:
+            if (
+                "ilp_coref" not in factories
+                and all(str(name).startswith("ilp_coref_") for name in factories)
+                and factories
+            ):
                 model, settings = f"blank:{config['nlp']['lang']}", {"scores": model} | settings
         nlp = spacy.load(model)
         factories = _factories(nlp.config)
         if "ilp_coref" not in factories:
-            nlp.add_pipe("ilp_coref", config=({"scores": "upstream"} if "ilp_coref_pairwise" in factories else {}) | settings)
+            nlp.add_pipe(
+                "ilp_coref", config=({"scores": "upstream"} if "ilp_coref_pairwise" in factories else {}) | settings
+            )
         elif settings:
             nlp = spacy.load(model, config={"components": {factories["ilp_coref"]: settings}})
     except (OSError, ImportError) as error:

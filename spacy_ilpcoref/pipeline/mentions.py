@@ -101,7 +101,9 @@ class MentionFinder(Scorer):
                     truth.spans[offset + start, end - start - 1] = part.spans[start, end - start - 1] != IMPOSSIBLE
                     known = start <= mention.head < end
                     inside.append((offset + start, offset + end))
-                    right.append(offset + (mention.head if known else guess_head(words.lowers, start, end, self.language)))
+                    right.append(
+                        offset + (mention.head if known else guess_head(words.lowers, start, end, self.language))
+                    )
             offset += len(words)
         loss = float((np.logaddexp(0, scores.spans) - truth.spans * scores.spans).sum())
         d_heads = np.zeros_like(scores.heads)
@@ -137,8 +139,10 @@ def select(logits: Array, threshold: float, chosen: dict[tuple[int, int], float]
     ranked = sorted(zip(logits[starts, extras].tolist(), starts.tolist(), (starts + extras + 1).tolist()), reverse=True)
     latest_end, earliest_start = [0] * (len(logits) + 1), [len(logits)] * (len(logits) + 1)
     for logit, start, end in [*((logit, *span) for span, logit in chosen.items()), *ranked]:
-        if (start, end) in chosen or end - start == 1 or not (
-            max(latest_end[start + 1 : end]) > end or min(earliest_start[start + 1 : end]) < start
+        if (
+            (start, end) in chosen
+            or end - start == 1
+            or not (max(latest_end[start + 1 : end]) > end or min(earliest_start[start + 1 : end]) < start)
         ):
             chosen.setdefault((start, end), logit)
             latest_end[start], earliest_start[end] = max(latest_end[start], end), min(earliest_start[end], start)

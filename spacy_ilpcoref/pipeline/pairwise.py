@@ -33,7 +33,8 @@ class PairwiseScorer(MentionScorer):
         each = [candidate_pairs(mentions, self.window) for mentions in texts]
         shifts = np.cumsum([0] + [len(mentions) for mentions in texts[:-1]], dtype=np.int32)
         antecedent, anaphor = (
-            join([pairs[side] + shift if shift else pairs[side] for pairs, shift in zip(each, shifts)]) for side in (0, 1)
+            join([pairs[side] + shift if shift else pairs[side] for pairs, shift in zip(each, shifts)])
+            for side in (0, 1)
         )
         return Pairs([mentions for mentions in texts if len(mentions.words)], antecedent, anaphor), each
 
@@ -68,6 +69,8 @@ class PairwiseScorer(MentionScorer):
         right = np.maximum(right, 1e-300)
         # An anaphor has many pairs and one ranking, so its pairs share a fixed weight.
         weight = np.minimum(0.25, 6 / np.bincount(anaphor)[anaphor])
-        gradient = np.stack([probability * (1 - same / right[anaphor]), weight * (sigmoid(scores[:, 1]) - same)], axis=1)
+        gradient = np.stack(
+            [probability * (1 - same / right[anaphor]), weight * (sigmoid(scores[:, 1]) - same)], axis=1
+        )
         loss = (weight * (np.logaddexp(0, scores[:, 1]) - same * scores[:, 1])).sum() - np.log(right).sum()
         return float(loss), gradient.astype(scores.dtype)

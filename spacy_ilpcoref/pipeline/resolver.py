@@ -45,7 +45,9 @@ class Settings:
     def __post_init__(self) -> None:
         check_bounds(self.min_entities, self.max_entities)
         if not all(map(callable, self.constraints.values())):
-            raise SettingError(f"Each constraint is a registered function, as {{'@misc': NAME}}, not {self.constraints}.")
+            raise SettingError(
+                f"Each constraint is a registered function, as {{'@misc': NAME}}, not {self.constraints}."
+            )
         if not self.prefix:
             raise SettingError("span_cluster_prefix is empty. Give it a name, such as 'coref_clusters'.")
         if not 0 <= self.min_confidence <= 1:
@@ -55,7 +57,12 @@ class Settings:
 
 
 def make_knowledge(
-    nlp: Language, aliases: list[list[str]], ent_types: dict[str, str], kb_ids: bool, agreement: list[str], binding: bool
+    nlp: Language,
+    aliases: list[list[str]],
+    ent_types: dict[str, str],
+    kb_ids: bool,
+    agreement: list[str],
+    binding: bool,
 ) -> Knowledge:
     names = [[tuple(read_words(nlp.make_doc(name)).texts) for name in entity] for entity in aliases]
     every = [name for entity in names for name in set(entity)]
@@ -142,7 +149,9 @@ class Resolver(Sealed, Pipe):  # type: ignore[misc]
 
     def _require_order(self) -> None:
         pipeline = self._nlp.pipeline
-        after = [name for name, _ in pipeline[next((i for i, (_, p) in enumerate(pipeline) if p is self), len(pipeline)) :]]
+        after = [
+            name for name, _ in pipeline[next((i for i, (_, p) in enumerate(pipeline) if p is self), len(pipeline)) :]
+        ]
         for name in after:
             if self._nlp.get_pipe_meta(name).retokenizes:
                 raise SettingError(
@@ -182,7 +191,9 @@ class Resolver(Sealed, Pipe):  # type: ignore[misc]
             raise SettingError("min_confidence removes mentions, which could break bounds on entities. Set only one.")
         hinted = facts.must_link or facts.cannot_link or facts.attributes or bounded or self._knowledge.kb_ids
         if (hinted or SPEAKERS in doc.spans) and not getattr(self.decoder, "obeys_hints", False):
-            raise SettingError("This decoder cannot obey hints. Use the default, spacy-ilpcoref.Joint.v1, or remove them.")
+            raise SettingError(
+                "This decoder cannot obey hints. Use the default, spacy-ilpcoref.Joint.v1, or remove them."
+            )
 
     def _clusters(
         self, scores: Scores, facts: Facts, solution: Solution, mentions: Mentions, determiners: dict[int, bool]
@@ -194,13 +205,26 @@ class Resolver(Sealed, Pipe):  # type: ignore[misc]
         kept[[mention for name in ("speakers", "kb_id") for mention in facts.grammar_attributes.get(name, ())]] = True
         # A doubtful mention stands only if the program linked it, or if it counts towards a bound.
         stands_alone = (scores.mention > 0) | bool(facts.min_entities or facts.max_entities)
-        spans, heads, labels = scores.spans.tolist(), mentions.words.tokens[mentions.heads].tolist(), (*scores.labels, "")
+        spans, heads, labels = (
+            scores.spans.tolist(),
+            mentions.words.tokens[mentions.heads].tolist(),
+            (*scores.labels, ""),
+        )
         clusters = []
         for members in group(solution.entities):
             members = [m for m in members if kept[m]]
             if len(members) > 1 or (members and settings.singletons and stands_alone[members[0]]):
-                clusters.append([
-                    Member(spans[m][0], spans[m][1], labels[solution.types[m]], heads[m], round(belief.item(m), 3), determiners.get(m))
-                    for m in members
-                ])  # fmt: skip
+                clusters.append(
+                    [
+                        Member(
+                            spans[m][0],
+                            spans[m][1],
+                            labels[solution.types[m]],
+                            heads[m],
+                            round(belief.item(m), 3),
+                            determiners.get(m),
+                        )
+                        for m in members
+                    ]
+                )
         return sorted(clusters, key=lambda members: (members[0].start, -members[0].end))

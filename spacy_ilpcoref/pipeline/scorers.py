@@ -56,7 +56,9 @@ class Scorers:
         folder = BUNDLED if self.source == "bundled" else Path(self.source)
         if self._saved is None and not (folder / "config.cfg").is_file():
             cure = "Set 'scores' to 'bundled', 'upstream', or a folder from `spacy train` such as training/model-best."
-            raise ScorerError(f"{folder} has no config.cfg. {'Reinstall spacy-ilpcoref.' if folder == BUNDLED else cure}")
+            raise ScorerError(
+                f"{folder} has no config.cfg. {'Reinstall spacy-ilpcoref.' if folder == BUNDLED else cure}"
+            )
         self._config = self._saved["config"] if self._saved else (folder / "config.cfg").read_text(encoding="utf-8")
         config = Config().from_str(self._config)
         self._require_language(config["nlp"]["lang"])
@@ -73,7 +75,8 @@ class Scorers:
                     f"{name!r} of {folder} sets {sorted(others)}, which private scorers may not. Add those components "
                     "to your own pipeline, and use scores='upstream'."
                 )
-            component = components[name] = inner.create_pipe(factory, name, config=settings)
+            component: Any = inner.create_pipe(factory, name, config=settings)
+            components[name] = component
             if self._saved and name in self._saved["components"]:
                 component.from_bytes(self._saved["components"][name], exclude=["vocab"])
             elif not self._saved and hasattr(component, "from_disk"):
@@ -85,7 +88,9 @@ class Scorers:
         for kind, setting, value in ((MentionFinder, "given", self.mentions), (Encoder, "scheme", self.scheme)):
             owners = [component for component in components.values() if isinstance(component, kind)]
             if value is not None and not owners:
-                raise SettingError(f"The scorers {self.source!r} have no component that takes {value!r}. Leave it unset.")
+                raise SettingError(
+                    f"The scorers {self.source!r} have no component that takes {value!r}. Leave it unset."
+                )
             for owner in owners if value is not None else ():
                 setattr(owner, setting, value)
 
@@ -101,12 +106,18 @@ class Scorers:
         """The weights themselves, so that a saved pipeline gives the same clusters in later releases."""
         if self.upstream or self._saved is not None:
             return self._saved
-        saved = {name: part.to_bytes(exclude=["vocab"]) for name, part in self.components.items() if hasattr(part, "to_bytes")}
+        saved = {
+            name: part.to_bytes(exclude=["vocab"])
+            for name, part in self.components.items()
+            if hasattr(part, "to_bytes")
+        }
         return {"source": self.source, "config": self._config, "components": saved}
 
     def set_state(self, state: dict[str, Any] | None) -> None:
         """Saved weights give way if the user has since named other ones, as `spacy.load(config=...)` allows."""
-        named_others = state is not None and state["source"] != self.source and (Path(self.source) / "config.cfg").is_file()
+        named_others = (
+            state is not None and state["source"] != self.source and (Path(self.source) / "config.cfg").is_file()
+        )
         self._saved, self._components = None if self.upstream or named_others else state, None
 
     def __getstate__(self) -> dict[str, Any]:

@@ -35,13 +35,17 @@ def score_clusters(
         (gold_clusters(example, prefix) or gold_clusters(example), read_clusters(example.predicted, prefix))
         for example in examples
     ]
-    figures = evaluate(((spans_of(key), spans_of(response)) for key, response in sides), singletons=singletons).figures()
+    figures = evaluate(
+        ((spans_of(key), spans_of(response)) for key, response in sides), singletons=singletons
+    ).figures()
     known = any(key for key, _ in sides)
     names = ("muc", "bcub", "ceafm", "ceafe", "lea", "conll", "mela")
     return {f"coref_{name}_{part}": figures[name][part] if known else None for name in names for part in "prf"}
 
 
-def _annotated(examples: Iterable[Example], key: str) -> Iterator[tuple[Any, list[tuple[int, int]], list[list[Member]]]]:
+def _annotated(
+    examples: Iterable[Example], key: str
+) -> Iterator[tuple[Any, list[tuple[int, int]], list[list[Member]]]]:
     """Each example's scores, predicted spans and gold clusters."""
     for example in examples:
         if MENTIONS in example.predicted.spans and (not key or key in example.predicted.spans[MENTIONS].attrs):
@@ -63,8 +67,12 @@ def score_anaphoricity(examples: Iterable[Example], **_: Any) -> Figures:
     """Accuracy over the predicted mentions that are right."""
     hits = []
     for attrs, spans, gold in _annotated(examples, "anaphoricity"):
-        anaphoric = {m[:2]: i > 0 for members in gold for i, m in enumerate(sorted(members, key=lambda m: (m[0], -m[1])))}
-        hits += [anaphoric[span] == (logit > 0) for span, logit in zip(spans, attrs["anaphoricity"]) if span in anaphoric]
+        anaphoric = {
+            m[:2]: i > 0 for members in gold for i, m in enumerate(sorted(members, key=lambda m: (m[0], -m[1])))
+        }
+        hits += [
+            anaphoric[span] == (logit > 0) for span, logit in zip(spans, attrs["anaphoricity"]) if span in anaphoric
+        ]
     return {"coref_anaphoricity_acc": float(np.mean(hits)) if hits else None}
 
 
@@ -73,7 +81,9 @@ def score_entity_type(examples: Iterable[Example], **_: Any) -> Figures:
     hits = []
     for attrs, spans, gold in _annotated(examples, "types"):
         label = {m[:2]: m.label for members in gold for m in members if m.label}
-        hits += [label[span] == attrs["labels"][row.argmax()] for span, row in zip(spans, attrs["types"]) if span in label]
+        hits += [
+            label[span] == attrs["labels"][row.argmax()] for span, row in zip(spans, attrs["types"]) if span in label
+        ]
     return {"coref_type_acc": float(np.mean(hits)) if hits else None}
 
 

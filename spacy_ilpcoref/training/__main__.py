@@ -27,7 +27,9 @@ def _corpora(arguments: argparse.Namespace) -> None:
 
 
 def _label(arguments: argparse.Namespace) -> None:
-    documents = silver.label(arguments.teacher, assets.corpora_folder(arguments.assets), arguments.source, arguments.words)
+    documents = silver.label(
+        arguments.teacher, assets.corpora_folder(arguments.assets), arguments.source, arguments.words
+    )
     write_corpus(documents, arguments.output)
 
 

@@ -36,7 +36,7 @@ def _antecedents(clusters: Clusters) -> dict[tuple[int, int], list[tuple[int, in
 
 
 def errors_by_kind(doc: Doc, key: Clusters, response: Clusters, language: LanguageData) -> Counter[tuple[str, str]]:
-    """One outcome a mention. A link is right if the closest predicted antecedent that is a gold mention is a gold one."""
+    """One outcome a mention. A link is judged by the closest predicted antecedent that is a gold mention."""
     gold, found, words = _antecedents(key), _antecedents(response), read_words(doc)
     spans = in_text_order(gold.keys() | found.keys())
     mentions = describe_mentions(words, words.from_tokens(np.array(spans).reshape(-1, 2)), None, language)

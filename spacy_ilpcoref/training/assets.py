@@ -66,7 +66,7 @@ def _download(source: dict[str, Any], folder: Path) -> None:
                         if _wanted(name, source):
                             (target / name).parent.mkdir(parents=True, exist_ok=True)
                             with (target / name).open("wb") as file:
-                                shutil.copyfileobj(archive.extractfile(member), file)  # type: ignore[misc]
+                                shutil.copyfileobj(archive.extractfile(member), file)  # type: ignore
         except (OSError, tarfile.TarError, EOFError) as error:
             raise FormatError(f"Cannot download {source['url']} ({error}). Try again, or set {VARIABLE}.") from None
         _verify(target, source, "The download was discarded. Try again.")

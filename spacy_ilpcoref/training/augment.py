@@ -19,7 +19,7 @@ def crop(document: Document, start: int, end: int) -> Document:
         for m in document.mentions
         if start <= m.start and m.end <= end
     ]
-    words, spaces, speakers = (column[start:end] for column in (document.words, document.spaces, document.speakers))
+    words, spaces, speakers = document.words[start:end], document.spaces[start:end], document.speakers[start:end]
     starts = document.sentence_starts[start:end]
     return Document(document.name, words, spaces, starts, speakers, mentions, document.scheme)
 

@@ -18,8 +18,11 @@ Splits = Iterator[tuple[str, list[Document]]]
 ACE_TO_GUM = {"PER": "person", "ORG": "organization", "VEH": "object", "FAC": "place", "GPE": "place", "LOC": "place"}
 # Documents whose texts may not be used commercially or in derived works.
 _RESTRICTED_GENRES = ("essay", "fiction", "letter", "podcast", "whow", "conversation", "reddit")
-_RESTRICTED_DOCUMENTS = ("GUM_court_carpet", "GUM_textbook_alamo","GUM_textbook_artwork","GUM_textbook_evoethics")
-_DUTCH_HELD_OUT = {"dev": ("Nescio_Titaantjes",), "test": ("ConanDoyle_SherlockHolmesDeAgraSchat", "Couperus_ElineVere")}
+_RESTRICTED_DOCUMENTS = ("GUM_court_carpet", "GUM_textbook_alamo", "GUM_textbook_artwork", "GUM_textbook_evoethics")
+_DUTCH_HELD_OUT = {
+    "dev": ("Nescio_Titaantjes",),
+    "test": ("ConanDoyle_SherlockHolmesDeAgraSchat", "Couperus_ElineVere"),
+}
 
 
 def is_shippable(name: str) -> bool:
@@ -47,9 +50,7 @@ def gum(root: Path) -> Splits:
 def _last_word_heads(document: Document) -> Document:
     """Make the surname the head of a name, as it is the word that recurs."""
     last = {word.head: index for index, word in enumerate(document.syntax) if word.relation == "flat"}
-    moved = [
-        m._replace(head=last[m.head]) if m.head in last and last[m.head] < m.end else m for m in document.mentions
-    ]
+    moved = [m._replace(head=last[m.head]) if m.head in last and last[m.head] < m.end else m for m in document.mentions]
     return replace(document, mentions=moved)
 
 
@@ -61,10 +62,13 @@ def litbank(root: Path) -> Splits:
         documents = [replace(document, scheme="litbank") for path in paths for document in read_litbank(path)]
         yield f"litbank-{split}", documents
         if split == "train":
-            yield "litbank-train-gum-types", [
-                replace(document, mentions=[m._replace(label=ACE_TO_GUM[m.label]) for m in document.mentions])
-                for document in documents
-            ]
+            yield (
+                "litbank-train-gum-types",
+                [
+                    replace(document, mentions=[m._replace(label=ACE_TO_GUM[m.label]) for m in document.mentions])
+                    for document in documents
+                ],
+            )
 
 
 def openboek(root: Path) -> Splits:

@@ -28,10 +28,17 @@ class GapRow(NamedTuple):
 
 
 def read_gap(path: Path) -> Iterator[GapRow]:
-    for number, row in enumerate(csv.DictReader(io.StringIO(read_text(path)), delimiter="\t", quoting=csv.QUOTE_NONE), 2):
+    for number, row in enumerate(
+        csv.DictReader(io.StringIO(read_text(path)), delimiter="\t", quoting=csv.QUOTE_NONE), 2
+    ):
         try:
-            places = {key: (int(row[f"{key}-offset"]), int(row[f"{key}-offset"]) + len(row[key])) for key in ("Pronoun", "A", "B")}
-            yield GapRow(row["Text"], places["Pronoun"], [(places[key], row[f"{key}-coref"].upper() == "TRUE") for key in "AB"])
+            places = {
+                key: (int(row[f"{key}-offset"]), int(row[f"{key}-offset"]) + len(row[key]))
+                for key in ("Pronoun", "A", "B")
+            }
+            yield GapRow(
+                row["Text"], places["Pronoun"], [(places[key], row[f"{key}-coref"].upper() == "TRUE") for key in "AB"]
+            )
         except (KeyError, TypeError, ValueError, AttributeError):
             raise FormatError(f"{path}:{number}: not a row of GAP. Use the file as it was published.") from None
 
@@ -65,7 +72,8 @@ def score_gap(nlp: Language, path: Path) -> dict[str, Any]:
 
 def _unmark(text: str, opening: str) -> tuple[str, list[tuple[str, Offsets]]]:
     """The text without its marks, and each mark's name and characters, in order of their ends."""
-    plain, stack, marks = "", [], []
+    plain, marks = "", []
+    stack: list[tuple[str, int]] = []
     for part in re.split(f"({opening}|\\])", text):
         if part == "]" and stack:
             name, start = stack.pop()
@@ -83,7 +91,7 @@ def score_winobias(nlp: Language, path: Path) -> dict[str, Any]:
     right = 0
     for (_, marks), doc in zip(items, nlp.pipe(text for text, _ in items)):
         person, pronoun = marks[0][1], marks[1][1]
-        cluster = next((c for c in doc._.coref.clusters if pronoun in map(_characters, c.mentions)), [])
+        cluster = [span for c in doc._.coref.clusters if pronoun in map(_characters, c.mentions) for span in c]
         others = [span for span in cluster if len(span) > 1 and not span.start_char < person[1] <= span.end_char]
         right += _refers(doc, pronoun, person) and not others
     return {"accuracy": right / len(items), "sentences": len(items)}

@@ -61,7 +61,9 @@ class GoldCorpus:
 class Mixture:
     """An endless stream of augmented pieces, with `shares` of the words from each FOLDER/NAME.spacy."""
 
-    def __init__(self, folder: Path, shares: dict[str, float], lengths: list[int], swaps: str | None, seed: int) -> None:
+    def __init__(
+        self, folder: Path, shares: dict[str, float], lengths: list[int], swaps: str | None, seed: int
+    ) -> None:
         self.shares = {folder / f"{name}.spacy": share for name, share in shares.items() if share > 0}
         if not self.shares or not lengths or min(lengths) < 1:
             raise SettingError("A mixture needs a corpus with a positive share, and positive lengths.")

@@ -49,7 +49,9 @@ def run_systems(documents: Sequence[Scored]) -> dict[str, dict[str, Any]]:
         results[name] = {
             "figures": evaluation.figures(),
             "p": {measure: compare(evaluations[BASELINE], evaluation, measure)["p"] for measure in ("muc", "mela")},
-            "genres": {genre: Evaluation(evaluation.counts[genres == genre]).f1("mela") for genre in sorted(set(genres) - {""})},
+            "genres": {
+                genre: Evaluation(evaluation.counts[genres == genre]).f1("mela") for genre in sorted(set(genres) - {""})
+            },
             "seconds": seconds / len(documents),
             "statuses": [solution.status for solution in solutions],
             **_accuracies(documents, solutions, before=name == BASELINE),
@@ -83,7 +85,9 @@ def tables(results: dict[str, dict[str, Any]]) -> Iterator[str]:
     for title, rows in TABLES.items():
         columns, measure = ["muc r", "muc p", "muc f"], "muc" if title.startswith("2007") else "mela"
         columns += ["bcub r", "bcub p", "bcub f", "ceafm f", "mela f"] if measure == "mela" else []
-        body = [[name, *cells(system, *columns), f"{results[system]['p'][measure]:.3f}"] for name, system in rows.items()]
+        body = [
+            [name, *cells(system, *columns), f"{results[system]['p'][measure]:.3f}"] for name, system in rows.items()
+        ]
         yield f"{title}\n\n" + _table(["system", *(c.upper() for c in columns), f"p ({measure.upper()})"], body)
     body = [
         [

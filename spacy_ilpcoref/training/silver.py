@@ -29,7 +29,9 @@ def _gap(nlp: Language, root: Path) -> Iterator[Doc]:
         pronoun = doc.char_span(*row.pronoun)
         named = [(_mention_of(doc, *place), right) for place, right in row.names]
         cluster = pronoun._.coref if pronoun is not None else None
-        agrees = cluster is not None and all((span is not None and span._.coref == cluster) == right for span, right in named)
+        agrees = cluster is not None and all(
+            (span is not None and span._.coref == cluster) == right for span, right in named
+        )
         if pronoun is None or agrees:
             yield doc
             continue
@@ -44,7 +46,9 @@ def _gap(nlp: Language, root: Path) -> Iterator[Doc]:
 
 def _mention_of(doc: Doc, start: int, end: int) -> Span | None:
     """The shortest mention whose head lies in a name, or else the name itself."""
-    members = [m for members in read_clusters(doc) for m in members if m.head is not None and start <= doc[m.head].idx < end]
+    members = [
+        m for members in read_clusters(doc) for m in members if m.head is not None and start <= doc[m.head].idx < end
+    ]
     best = min(members, key=lambda member: (-(member.head or 0), member.end - member.start), default=None)
     return doc[best.start : best.end] if best else doc.char_span(start, end)
 

@@ -35,14 +35,15 @@ class Scored(NamedTuple):
     """One document, ready for any decoder."""
 
     name: str
-    words: int
     scores: Scores
     facts: Facts
     key: Clusters
 
     def clusters(self, solution: Solution) -> list[list[tuple[int, int]]]:
         spans = [(start, end) for start, end in self.scores.spans.tolist()]
-        kept = (members for members in group(solution.entities) if len(members) > 1 or self.scores.mention[members[0]] > 0)
+        kept = (
+            members for members in group(solution.entities) if len(members) > 1 or self.scores.mention[members[0]] > 0
+        )
         return [[spans[member] for member in members] for members in kept]
 
 
@@ -54,7 +55,8 @@ def score_corpus(scores: str, corpus: Path, *, gold: bool = False, lang: str = "
     scored = []
     for example in GoldCorpus(corpus, gold)(nlp):
         doc = nlp(example.predicted)
-        scored.append(Scored(source_of(doc, "name"), len(doc), *doc._.coref.kept_scores(), read_clusters(example.reference)))
+        found, facts = doc._.coref.kept_scores()
+        scored.append(Scored(source_of(doc, "name"), found, facts, read_clusters(example.reference)))
     return scored
 
 
@@ -90,7 +92,9 @@ def calibrate(documents: Sequence[Scored], solutions: Sequence[Solution]) -> lis
     for document, solution in zip(documents, solutions):
         clusters, spans = group(solution.entities), [(start, end) for start, end in document.scores.spans.tolist()]
         rows.append(evidence(document.scores, solution.entities)[[m for members in clusters for m in members]])
-        right += [flag for flags in membership(document.key, [[spans[m] for m in ms] for ms in clusters]) for flag in flags]
+        right += [
+            flag for flags in membership(document.key, [[spans[m] for m in ms] for ms in clusters]) for flag in flags
+        ]
     features = np.vstack(rows)
     weights = np.zeros(features.shape[1])
     for _ in range(25):
