@@ -58,7 +58,7 @@ def main() -> int:
         for name, kind in parameters.items():
             command.add_argument(name, type=kind)
         if step is _label:
-            command.add_argument("--words", type=int, default=500_000, help="how much of the books to label")
+            command.add_argument("--words", type=int, default=450_000, help="how much of the books to label")
         command.set_defaults(run=step)
     arguments = parser.parse_args()
     try:

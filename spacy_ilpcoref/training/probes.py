@@ -32,12 +32,13 @@ def read_gap(path: Path) -> Iterator[GapRow]:
         csv.DictReader(io.StringIO(read_text(path)), delimiter="\t", quoting=csv.QUOTE_NONE), 2
     ):
         try:
+            text = row["Text"].replace("``", ' "').replace("''", '" ')  # plain quotation marks, at the same offsets
             places = {
                 key: (int(row[f"{key}-offset"]), int(row[f"{key}-offset"]) + len(row[key]))
                 for key in ("Pronoun", "A", "B")
             }
             yield GapRow(
-                row["Text"], places["Pronoun"], [(places[key], row[f"{key}-coref"].upper() == "TRUE") for key in "AB"]
+                text, places["Pronoun"], [(places[key], row[f"{key}-coref"].upper() == "TRUE") for key in "AB"]
             )
         except (KeyError, TypeError, ValueError, AttributeError):
             raise FormatError(f"{path}:{number}: not a row of GAP. Use the file as it was published.") from None
