@@ -7,9 +7,11 @@ from conftest import TEXT, pipeline, texts_of
 from spacy.tokens import Doc, Span
 
 from spacy_ilpcoref.annotations import grammar
+from spacy_ilpcoref.annotations.characters import character_links
 from spacy_ilpcoref.annotations.mentions import describe_mentions
 from spacy_ilpcoref.annotations.words import read_words
-from spacy_ilpcoref.decoding import Link
+from spacy_ilpcoref.decoding import Facts, Link, Scores
+from spacy_ilpcoref.decoding.blocks import Blocks
 from spacy_ilpcoref.errors import HintError, SettingError
 from spacy_ilpcoref.language import packaged_language
 
@@ -145,6 +147,32 @@ def test_binding_patterns(nlp, text, spans, expected):
     mentions = describe_mentions(read_words(nlp.make_doc(text)), np.array(spans), None, packaged_language("en"))
     found = grammar.binding(mentions, grammar.pronouns(mentions))
     assert [(link.first, link.second, same) for link, same in found] == expected
+
+
+@pytest.mark.parametrize("least", [10, 0])
+def test_recurring_names_outweigh_the_scores(least):
+    text = "Ann met Mr. Okafor. " * 10
+    shy, eager = (
+        texts_of(pipeline(recurring_names=least, decoder={"@misc": "spacy-ilpcoref.Joint.v1", **weights})(text))
+        for weights in ({"link_shift": -50.0, "pair_weight": 0.0}, {"pair_shift": 50.0, "pair_weight": 1.0})
+    )
+    expected = [["Ann"] * 10, ["Mr. Okafor"] * 10]
+    assert (shy == expected, eager == expected) == (bool(least), bool(least))
+
+
+def test_forms_of_a_name_join_by_their_pooled_scores():
+    names = dict(enumerate(["lee", "mr. lee", "miss lee", "ann", "ann bo"] * 2))
+    later, earlier = np.tril_indices(10, -1)
+    likely = {frozenset(("lee", "mr. lee")): 2.0, frozenset(("lee", "miss lee")): 1.0}
+    pair = np.array([likely.get(frozenset((names[i], names[j])), -1.0) for i, j in zip(earlier, later)])
+    spans, zeros = np.arange(10)[:, None] + [0, 1], np.zeros(10)
+    scores = Scores(spans, zeros, zeros, zeros[:, None], ("person",), earlier, later, pair, pair)
+    links = list(character_links(names, scores, frozenset(("mr.", "miss")), 2))
+    facts = Facts(
+        grammar_must_link=[link for link, same in links if same],
+        grammar_cannot_link=[link for link, same in links if not same],
+    )
+    assert Blocks(scores, facts).roots(range(10)).tolist() == [0, 0, 2, 3, 4] * 2
 
 
 def test_a_users_constraint():

@@ -13,6 +13,7 @@ from ..errors import HintError
 from ..language import Pronoun
 from ..scores import Facts, Link, Scores
 from . import grammar
+from .characters import character_links
 from .clusters import cluster_keys, read_clusters
 from .corpus import SPEAKERS
 from .hints import BOUNDS, CANNOT_LINK, FIXED, MUST_LINK, hint_pairs, hint_spans
@@ -41,6 +42,7 @@ class Knowledge:
     kb_ids: bool
     agreement: Sequence[str]
     binding: bool
+    recurring_names: int
 
     def alias_matches(self, words: Words) -> dict[Offsets, int]:
         """Each alias in the text, with its entity's number. Of overlapping ones the leftmost, then longest, counts."""
@@ -72,11 +74,13 @@ class Knowledge:
         """The scores hold every required span. They come back with the host's labels weighed in."""
         words, facts = mentions.words, Facts(texts=MentionTexts(doc, scores))
         number = {(start, end): index for index, (start, end) in enumerate(scores.spans.tolist())}
-        for key, links, name in (
+        for key, stated, name in (
             (MUST_LINK, facts.must_link, "must_link"),
             (CANNOT_LINK, facts.cannot_link, "cannot_link"),
         ):
-            links += [Link(number[trimmed(words, a)], number[trimmed(words, b)], name) for a, b in hint_pairs(doc, key)]
+            stated += [
+                Link(number[trimmed(words, a)], number[trimmed(words, b)], name) for a, b in hint_pairs(doc, key)
+            ]
         facts.must_link += _chains({number[span]: n for span, n in self.alias_matches(words).items()}, "an alias")
         _add_fixed(
             facts, scores, [(number[trimmed(words, span)], span.label_) for span in hint_spans(doc, FIXED)], found
@@ -92,9 +96,12 @@ class Knowledge:
             scores = self._weigh_labels(scores, mentions, ents)
         for attribute in self.agreement:
             facts.grammar_attributes[f"{attribute} agreement"] = grammar.agreement(found, attribute)
-        for link, together in grammar.binding(mentions, found) if self.binding else ():
-            (facts.grammar_must_link if together else facts.grammar_cannot_link).append(link)
         facts.names = {i: " ".join(mentions.strings[i]) for i in np.flatnonzero(mentions.kinds == Kind.NAME).tolist()}
+        links = list(grammar.binding(mentions, found)) if self.binding else []
+        if 0 < self.recurring_names <= len(facts.names):
+            links = [*character_links(facts.names, scores, mentions.language.titles, self.recurring_names), *links]
+        for link, together in links:
+            (facts.grammar_must_link if together else facts.grammar_cannot_link).append(link)
         if cluster_keys(doc, GOLD_PREFIX):
             gold = {m[:2]: (n, m.label) for n, members in enumerate(read_clusters(doc, GOLD_PREFIX)) for m in members}
             known = [gold.get(span, (-1 - index, "")) for span, index in number.items()]

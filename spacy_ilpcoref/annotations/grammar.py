@@ -1,4 +1,4 @@
-"""What pronouns say about their entities: agreement, binding and speakers. It needs word lists, but no parser."""
+"""What words say about their entities: agreement, binding and speakers. It needs word lists, but no parser."""
 
 from __future__ import annotations
 

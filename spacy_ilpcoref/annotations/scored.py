@@ -51,12 +51,17 @@ def _mention_group(doc: Doc) -> SpanGroup:
 
 
 def _ordered_offsets(spans: SpanGroup) -> Array:
+    words = read_words(spans.doc)
+    cached = words.shared.get("offsets")
+    if words.pinned and cached is not None and cached[0] is spans and len(cached[1]) == len(spans):
+        return cached[1]
     found = [(span.start, -span.end) for span in spans]
     if any(earlier >= later for earlier, later in pairwise(found)):
         raise ScorerError(
             f"doc.spans[{MENTIONS!r}] must hold each span once, sorted by (start, -end). Sort it where it is written."
         )
-    return np.abs(np.array(found, dtype=np.int32).reshape(-1, 2))
+    words.shared["offsets"] = (spans, np.abs(np.array(found, dtype=np.int32).reshape(-1, 2)))
+    return words.shared["offsets"][1]
 
 
 def read_mentions(doc: Doc, language: LanguageData) -> Mentions:

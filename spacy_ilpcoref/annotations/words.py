@@ -41,6 +41,7 @@ class Words:
     tags: Array  # (n,) the hash of the host's part-of-speech tag, or 0
     # What the components share about these words and never save, such as the encoder's vectors.
     shared: dict[str, Any] = field(default_factory=dict)
+    pinned: bool = False  # set while the tokens cannot change, which spares checking them
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -59,9 +60,11 @@ _CACHE: WeakKeyDictionary[Doc, tuple[bytes, Words]] = WeakKeyDictionary()
 
 def read_words(doc: Doc) -> Words:
     """The Doc's words. All callers get one object, until the tokens or sentences change."""
+    cached = _CACHE.get(doc)
+    if cached is not None and cached[1].pinned:
+        return cached[1]
     table = doc.to_array([ORTH, SPACY, SENT_START, TAG])
     state = table[:, :3].tobytes()
-    cached = _CACHE.get(doc)
     if cached is None or cached[0] != state:
         cached = _CACHE[doc] = (state, _read(doc, table))
     cached[1].tags = table[cached[1].tokens, 3]

@@ -17,7 +17,7 @@ from .highs import Limits
 from .objective import Objective, Weights
 from .papers import require_small
 from .program import Program
-from .reduction import components, contract, reduce
+from .reduction import contract, is_settled, reduce, small_components
 from .solving import Result, search, solve, solve_problem, summarize
 
 _EXACT_BOUNDS = 40  # up to this many mentions, bounds on the number of entities go into an unreduced program
@@ -51,11 +51,14 @@ class JointDecoder:
         if not self.reduce:
             require_small(scores)
         objective, blocks = Objective(scores, facts, self.weights), Blocks(scores, facts)
-        parts = -(-count // self.window) if self.reduce else 1
+        parts = -(-count // self.window) if self.reduce else min(count, 1)
         windows = list(pairwise(count * part // max(parts, 1) for part in range(parts + 1)))
         entities, results, value = np.arange(count), [], 0.0
         for start, end in windows:
             results += self._solve_window(objective, blocks, entities, start, end)
+            entities[start:end] = blocks.roots(range(start, end))
+            if end < count:
+                np.add.at(objective.settled_types, entities[start:end], objective.types[start:end])
             value += objective.link_value(entities, start, end)
         program = "full" if not self.reduce else "windowed" if parts > 1 else "reduced"
         least, most = _bounds(facts, count)
@@ -72,20 +75,22 @@ class JointDecoder:
     def _solve_window(
         self, objective: Objective, blocks: Blocks, entities: Array, start: int, end: int
     ) -> list[Result]:
-        """Decide the `entities` of one window, with all before it settled."""
+        """Join the blocks of one window's entities, with all before it settled."""
         if self.reduce:
             contract(objective, blocks, entities, start, end, self.contraction)
-        reduced = reduce(objective, blocks, entities, start, end)
+            if is_settled(objective, blocks, entities, start, end):
+                return []
+            reduced, components = small_components(objective, blocks, entities, start, end, self.max_component)
+        else:
+            reduced, components = reduce(objective, blocks, entities, start, end), [list(range(end))]
         results = []
-        for members in components(reduced, self.weights.pair, prune=self.reduce):
+        for members in components:
             nodes = np.array(members)
             problem = reduced.problem.part(nodes)
             too_large = self.reduce and len(nodes) > self.max_component
             results.append(search(problem) if too_large else solve_problem(problem, EXTENDED, self.limits))
             for node, first in zip(members, nodes[results[-1].entities].tolist()):
                 blocks.join(reduced.firsts.item(node), reduced.firsts.item(first))
-        entities[start:end] = blocks.roots(range(start, end))
-        np.add.at(objective.settled_types, entities[start:end], objective.types[start:end])
         return results
 
     def _solve_bounded(

@@ -1,4 +1,4 @@
-"""The two approximations that make the default program small: contracting mentions, and pruning pairs."""
+"""The approximations that make the default program small: contracting mentions, and pruning pairs."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from .solving import merge_gains
 
 _NEGLIGIBLE = 0.005
 _LIKELY_LINK, _LIKELY_PAIRS = 0.15, 1.0
+_ROUND_SHARE = 4  # one in so many nodes of a large component is contracted before the gains are summed anew
 
 
 class Reduced(NamedTuple):
@@ -43,16 +44,17 @@ def contract(objective: Objective, blocks: Blocks, fragments: Array, start: int,
             fragment = fragments.item(i)
             shares[fragment] = shares.get(fragment, 0.0) + probability
         best = max(shares, key=shares.__getitem__)
-        if shares[best] <= threshold or blocks.conflict(best, j):
-            continue
-        # Entities of earlier windows are settled: a mention that a hint ties to one of them may join no other.
-        tied, target = blocks.find(j), blocks.find(best)
-        pairs = slice(bounds[j - start], bounds[j - start + 1])
-        if (tied == target or max(tied, target) >= start) and (
-            terms.pair[pairs] @ (fragments.take(terms.antecedent[pairs]) == best) >= 0
-        ):
-            fragments[j] = best
-            blocks.join(best, j)
+        if shares[best] > threshold and _may_join(blocks, best, j, start):
+            pairs = slice(bounds[j - start], bounds[j - start + 1])
+            if terms.pair[pairs] @ (fragments.take(terms.antecedent[pairs]) == best) >= 0:
+                fragments[j] = best
+                blocks.join(best, j)
+
+
+def _may_join(blocks: Blocks, one: int, other: int, start: int) -> bool:
+    """Entities of earlier windows are settled, so what a hint ties to one of them may join no other."""
+    one, other = blocks.find(one), blocks.find(other)
+    return one == other or (max(one, other) >= start and not blocks.conflict(one, other))
 
 
 def reduce(objective: Objective, blocks: Blocks, fragments: Array, start: int, end: int) -> Reduced:
@@ -88,15 +90,57 @@ def reduce(objective: Objective, blocks: Blocks, fragments: Array, start: int, e
     return Reduced(problem, firsts, probability)
 
 
-def components(reduced: Reduced, pair_weight: float, *, prune: bool) -> list[list[int]]:
-    """The groups of two or more nodes that are solved alone. Without `prune`, this loses nothing."""
+def is_settled(objective: Objective, blocks: Blocks, fragments: Array, start: int, end: int) -> bool:
+    """A quick test that pruning would leave no pair of fragments, as in most short texts."""
+    terms = objective.terms(start, end)
+    across = fragments.take(terms.antecedent) != fragments.take(terms.anaphor)
+    if (terms.pair[across] > 0).any() or (fragments[start:end] != blocks.roots(range(start, end))).any():
+        return False
+    return not (np.bincount(terms.anaphor[across] - start, terms.probability[across]) > _LIKELY_LINK).any()
+
+
+def _edges(reduced: Reduced, pair_weight: float) -> tuple[Array, Array]:
+    """The pairs of nodes that pruning keeps: those that must merge, then the others by falling gain."""
     problem = reduced.problem
-    assert problem.link is not None and problem.anaphoric is not None and problem.blocks is not None
-    if prune:
-        likely = (reduced.probability > _LIKELY_LINK) | (problem.pair > _LIKELY_PAIRS * pair_weight)
-        kept = likely & (merge_gains(problem) > 0)
-    else:
-        # Splitting an entity may leave a node with a worse antecedent or none, so any link could matter.
-        kept = problem.pair > -np.inf
-    first, second = np.nonzero(np.triu(kept | (problem.blocks[:, None] == problem.blocks), 1))
-    return [nodes for nodes in group(connect(len(problem), first.tolist(), second.tolist())) if len(nodes) > 1]
+    assert problem.types is not None and problem.blocks is not None
+    forced, gains = problem.blocks[:, None] == problem.blocks, merge_gains(problem)
+    likely = (reduced.probability > _LIKELY_LINK) | (problem.pair > _LIKELY_PAIRS * pair_weight)
+    first, second = np.nonzero((likely & (gains > 0)) | forced)
+    first, second = first[first < second], second[first < second]
+    best = problem.types.max(axis=1)
+    retyping = (problem.types[first] + problem.types[second]).max(axis=1) - best[first] - best[second]
+    gains = np.where(forced[first, second], np.inf, gains[first, second] + retyping)
+    order = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > 0)]
+    return first[order], second[order]
+
+
+def small_components(
+    objective: Objective, blocks: Blocks, fragments: Array, start: int, end: int, largest: int
+) -> tuple[Reduced, list[list[int]]]:
+    """Prune, and give the groups of two or more nodes that are solved alone.
+
+    HiGHS's time explodes with a component's size. In one of over `largest` nodes, the pairs that gain most are
+    contracted, a few at a time, until it is small enough or falls apart.
+    """
+    while True:
+        reduced = reduce(objective, blocks, fragments, start, end)
+        first, second = _edges(reduced, objective.weights.pair)
+        component = connect(len(reduced.firsts), first.tolist(), second.tolist())
+        sizes = np.bincount(component, minlength=len(component))
+        allowance = np.where(sizes > largest, np.minimum(sizes - largest, sizes // _ROUND_SHARE + 1), 0).tolist()
+        touched: set[int] = set()
+        merges = []
+        for part, one, other in zip(
+            *(side.tolist() for side in (component[first], reduced.firsts[first], reduced.firsts[second]))
+        ):
+            fresh = other not in touched and (one not in touched or blocks.find(one) == blocks.find(other))
+            if allowance[part] > 0:
+                allowance[part] -= bool(merges)
+                if fresh and _may_join(blocks, one, other, start):
+                    touched.update((one, other))
+                    merges.append((one, other))
+                    blocks.join(one, other)
+        if not merges:
+            return reduced, [nodes for nodes in group(component) if len(nodes) > 1]
+        for one, other in sorted(merges, reverse=True):
+            fragments[start:end][fragments[start:end] == other] = one

@@ -26,7 +26,7 @@ def joint(
     reduce: bool = True,
     contraction: float = 0.4,
     window: int = 600,
-    max_component: int = 80,
+    max_component: int = 12,
     max_iterations: int = 5000,
     max_nodes: int = 50,
     max_seconds: float = 30.0,

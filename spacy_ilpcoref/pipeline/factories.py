@@ -127,6 +127,7 @@ def make_pairwise(
         "kb_ids": False,
         "agreement": ["gender"],
         "binding": True,
+        "recurring_names": 10,
         "constraints": {},
         "min_entities": None,
         "max_entities": None,
@@ -153,6 +154,7 @@ def make_resolver(
     kb_ids: bool,
     agreement: list[str],
     binding: bool,
+    recurring_names: int,
     constraints: dict[str, Any],
     min_entities: int | None,
     max_entities: int | None,
@@ -176,7 +178,7 @@ def make_resolver(
         calibration,
         keep_scores,
     )
-    knowledge = make_knowledge(nlp, aliases, ent_types, kb_ids, agreement, binding)
+    knowledge = make_knowledge(nlp, aliases, ent_types, kb_ids, agreement, binding, recurring_names)
     return Resolver(nlp, name, Scorers(scores, nlp.vocab.lang, mentions, scheme), decoder, knowledge, settings, scorer)
 
 

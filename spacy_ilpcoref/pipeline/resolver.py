@@ -63,6 +63,7 @@ def make_knowledge(
     kb_ids: bool,
     agreement: list[str],
     binding: bool,
+    recurring_names: int,
 ) -> Knowledge:
     names = [[tuple(read_words(nlp.make_doc(name)).texts) for name in entity] for entity in aliases]
     every = [name for entity in names for name in set(entity)]
@@ -70,7 +71,9 @@ def make_knowledge(
         raise SettingError(f"Each alias needs a word, and may stand in one list only: {aliases}.")
     if not set(agreement) <= {"gender", "number"}:
         raise SettingError(f"agreement lists 'gender', 'number', both or neither, not {agreement}.")
-    return Knowledge(names, ent_types, kb_ids, agreement, binding)
+    if recurring_names < 0:
+        raise SettingError(f"recurring_names is a number of occurrences, or 0 for off, not {recurring_names}.")
+    return Knowledge(names, ent_types, kb_ids, agreement, binding, recurring_names)
 
 
 class Resolver(Sealed, Pipe):  # type: ignore[misc]
@@ -129,9 +132,11 @@ class Resolver(Sealed, Pipe):  # type: ignore[misc]
         if not docs:
             return
         self._require_order()
-        required = [self._knowledge.required(doc) for doc in docs]
         own = [doc.spans.get(MENTIONS) for doc in docs]
         try:
+            for doc in docs:
+                read_words(doc).pinned = True
+            required = [self._knowledge.required(doc) for doc in docs]
             for doc, spans in zip(docs, required):
                 if spans:
                     doc.spans[REQUIRED] = [doc[start:end] for start, end in spans]
@@ -199,6 +204,9 @@ class Resolver(Sealed, Pipe):  # type: ignore[misc]
         self, scores: Scores, facts: Facts, solution: Solution, mentions: Mentions, determiners: dict[int, bool]
     ) -> list[list[Member]]:
         settings = self._settings
+        groups = [members for members in group(solution.entities) if len(members) > 1 or settings.singletons]
+        if not groups:
+            return []
         belief: Array = confidences(scores, solution.entities, settings.calibration or CALIBRATION)
         belief[[end for link in facts.must_link for end in (link.first, link.second)]] = 1.0
         kept = belief >= settings.min_confidence
@@ -211,7 +219,7 @@ class Resolver(Sealed, Pipe):  # type: ignore[misc]
             (*scores.labels, ""),
         )
         clusters = []
-        for members in group(solution.entities):
+        for members in groups:
             members = [m for m in members if kept[m]]
             if len(members) > 1 or (members and settings.singletons and stands_alone[members[0]]):
                 clusters.append(

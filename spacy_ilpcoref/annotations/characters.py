@@ -1,0 +1,69 @@
+"""The names of people that recur in a long text. Over a book, small errors would scatter one name and fuse two."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, pairwise
+
+import numpy as np
+
+from ..scores import Array, Link, Scores, sigmoid
+
+_PERSON_TYPES = ("person", "PERSON", "PER")
+_MAIN_NAMES = 60  # only the commonest names are compared with each other
+
+
+def character_links(
+    names: dict[int, str], scores: Scores, titles: frozenset[str], least: int
+) -> Iterator[tuple[Link, bool]]:
+    """Links for the names that occur `least` times, and whether each joins or separates.
+
+    Two names stay apart if they have different titles, or share no other word. Otherwise they join if their pairs,
+    pooled over the whole text, are likelier than not, since no one window sees enough of them.
+    """
+    places = _recurring(names, scores, titles, least)
+    for mentions in places.values():
+        yield from ((Link(a, b, "a recurring name"), True) for a, b in pairwise(mentions))
+    main = list(places.values())[:_MAIN_NAMES]
+    words = [set(name.split()) for name in places]
+    related = []
+    for one, other in combinations(range(len(main)), 2):
+        shared = words[one] & words[other]
+        if not shared - titles or (words[one] & titles and words[other] & titles and not shared & titles):
+            yield Link(main[one][0], main[other][0], "different recurring names"), False
+        else:
+            related.append((one, other))
+    if related:
+        belief = _pooled(scores, main)
+        for one, other in sorted(related, key=lambda pair: -belief[pair]):
+            if belief[one, other] > 0.5:
+                yield Link(main[one][0], main[other][0], "forms of a recurring name"), True
+
+
+def _recurring(names: dict[int, str], scores: Scores, titles: frozenset[str], least: int) -> dict[str, list[int]]:
+    """The mentions of each name that is mostly taken for a person's, the commonest name first."""
+    places: dict[str, list[int]] = {}
+    for mention, name in names.items():
+        places.setdefault(name, []).append(mention)
+    personal = np.array([label in _PERSON_TYPES for label in scores.labels])
+    return {
+        name: mentions
+        for name, mentions in sorted(places.items(), key=lambda item: -len(item[1]))
+        if len(mentions) >= least
+        and set(name.split()) - titles
+        and personal.any()
+        and personal[scores.types[mentions].argmax(axis=1)].mean() > 0.5
+    }
+
+
+def _pooled(scores: Scores, groups: Sequence[list[int]]) -> Array:
+    """(k, k): the mean probability of the scored pairs between each two groups of mentions, or 0 if there are none."""
+    size = len(groups)
+    number = np.full(len(scores), -1, dtype=np.int8)
+    for index, mentions in enumerate(groups):
+        number[mentions] = index
+    earlier, later = number[scores.antecedent], number[scores.anaphor]
+    named = np.flatnonzero((earlier >= 0) & (later >= 0))
+    cell = earlier[named].astype(int) * size + later[named]
+    total, count = (np.bincount(cell, w, size**2).reshape(size, size) for w in (sigmoid(scores.pair[named]), None))
+    return (total + total.T) / np.maximum(count + count.T, 1)
