@@ -46,6 +46,7 @@ class LanguageData:
         self.titles = self._words("titles")
         self.auxiliaries = self._words("auxiliaries")
         self.copulas = self._words("copulas")
+        self.complement_markers = self._words("complement_markers")
         self.adverbs = self._words("adverbs")
         self.never_names = self._words("never_names")
         self._common, self._participles = self._words("common_words"), self._words("participles")

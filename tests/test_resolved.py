@@ -24,6 +24,10 @@ MORE = {
     "[a:Growers] cover [a:their] vines.": "Growers cover growers' vines.",
     "[a:Lena\nBrandt] left. [a:She] ran.": "Lena\nBrandt left. Lena Brandt ran.",
     "[a:Ana Holt, who runs the port,] says [a:she] is sure.": "Ana Holt, who runs the port, says Ana Holt is sure.",
+    "[a:The weddings] paid. Then [a:it] ended.": "The weddings paid. Then it ended.",
+    "[a:The news] came, and [a:it] hurt.": "The news came, and the news hurt.",
+    "[a:The bike] won. We like [a:bikes], as [a:they] last.": "The bike won. We like bikes, as bikes last.",
+    "We chose [a:it] as [a:the venue].": "We chose it as the venue.",
     "[a:We will win]. [a:It] is sure.": "We will win. It is sure.",
 }
 
@@ -43,6 +47,20 @@ def test_cases(host, case):
 @pytest.mark.parametrize("text", MORE)
 def test_grammar(host, text):
     assert marked(host, text)._.coref.resolved_text() == MORE[text]
+
+
+@pytest.mark.parametrize(
+    ("mention", "name"),
+    [
+        ("bar owner Ana Holt", "Ana Holt"),
+        ("Ana Holt of Acme", "Ana Holt"),
+        ("Anna van der Holt", "Anna van der Holt"),
+        ("the Prime Minister of Peru", "the Prime Minister of Peru"),
+    ],
+)
+def test_a_person_is_named_without_a_role(host, mention, name):
+    doc = marked(host, f"We met [a:{mention}] and thanked [a:her].", {"a": "person"})
+    assert doc._.coref.replacements()[0].text == name
 
 
 def test_names_that_contain_each_other_end(host):

@@ -8,8 +8,8 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from ..scores import Array, Link, Scores, sigmoid
+from .clusters import PERSON_TYPES
 
-_PERSON_TYPES = ("person", "PERSON", "PER")
 _MAIN_NAMES = 60  # only the commonest names are compared with each other
 
 
@@ -45,7 +45,7 @@ def _recurring(names: dict[int, str], scores: Scores, titles: frozenset[str], le
     places: dict[str, list[int]] = {}
     for mention, name in names.items():
         places.setdefault(name, []).append(mention)
-    personal = np.array([label in _PERSON_TYPES for label in scores.labels])
+    personal = np.array([label in PERSON_TYPES for label in scores.labels])
     return {
         name: mentions
         for name, mentions in sorted(places.items(), key=lambda item: -len(item[1]))

@@ -12,6 +12,7 @@ from spacy.tokens import Doc, Span, SpanGroup
 from ..errors import FormatError
 
 DEFAULT_PREFIX = "coref_clusters"
+PERSON_TYPES = ("person", "PERSON", "PER")  # in GUM, OntoNotes and ACE
 FORMAT = 1  # of the `attrs` of every span group that this package writes
 _RECORDS = "ilp_coref"
 

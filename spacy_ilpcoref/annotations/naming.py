@@ -9,7 +9,7 @@ from typing import NamedTuple
 from spacy.tokens import Doc, Span
 
 from ..language import LanguageData
-from .clusters import Member
+from .clusters import PERSON_TYPES, Member
 from .mentions import guess_head, pronoun_of
 from .words import plain
 
@@ -43,11 +43,17 @@ def is_common_word(doc: Doc, index: int, language: LanguageData) -> bool:
 
 
 def choose_name(doc: Doc, members: Sequence[Member], language: LanguageData) -> Name:
+    """The best of `rank_names`, or else the first mention that is no pronoun."""
+    nominal = (m for m in members if m.end - m.start > 1 or not pronoun_of(plain(doc[m.start].text), language))
+    return next(iter(rank_names(doc, members, language)), None) or Name(next(nominal, members[0]), None)
+
+
+def rank_names(doc: Doc, members: Sequence[Member], language: LanguageData) -> list[Name]:
     """A proper name before a description, then the commonest head word, then the fuller and the earlier mention."""
-    names = [name for member in members if (name := _name(doc, member, language))]
-    if not names:
-        nominal = (m for m in members if m.end - m.start > 1 or not pronoun_of(plain(doc[m.start].text), language))
-        return Name(next(nominal, members[0]), None)
+    # In "chose it as the venue", the second mention only says what the first is.
+    complements = {m.end + 1 for m in members if doc[m.end : m.end + 1].text in language.complement_markers}
+    found = (_name(doc, member, language) for member in members)
+    names = [name for name in found if name and (name.proper or name.member.start not in complements)]
     lasts = Counter(name.span[-1].lower for name in names if name.span)
 
     def merit(name: Name) -> tuple[int, ...]:
@@ -56,7 +62,7 @@ def choose_name(doc: Doc, members: Sequence[Member], language: LanguageData) -> 
         full = 2 <= len(words) <= 4 and all(token.text[0].isupper() for token in words)
         return name.proper, name.proper and lasts[words[-1].lower] * 4 >= max(lasts.values()), name.proper and full
 
-    return max(names, key=merit)
+    return sorted(names, key=merit, reverse=True)
 
 
 def _name(doc: Doc, member: Member, language: LanguageData) -> Name | None:
@@ -82,7 +88,26 @@ def _name(doc: Doc, member: Member, language: LanguageData) -> Name | None:
     predicate = tokens[0] > 0 and plain(doc[tokens[0] - 1].lower_) in language.copulas and not proper
     if clause or predicate or end > _TOO_LONG or lowers[:end].count('"') % 2:
         return None
-    return Name(member, doc[tokens[0] : tokens[end - 1] + 1], proper)
+    start = 0
+    if proper and member.label in PERSON_TYPES:
+        start, end = _personal_name(texts[:end], head, language)
+    return Name(member, doc[tokens[start] : tokens[end - 1] + 1], proper)
+
+
+def _personal_name(texts: list[str], head: int, language: LanguageData) -> tuple[int, int]:
+    """The words of "bar owner Ana Holt" or "Ana Holt of Acme" that are the name. "The Prime Minister" stays whole."""
+    start, end = head, head + 1
+    while start and texts[start - 1][0].isupper():
+        start -= 1
+    while end < len(texts) and texts[end][0].isupper():
+        end += 1
+    lowers = [text.lower() for text in texts]
+    described = any(word in language.function_words for word in lowers[:head])
+    listed = any(word in language.coordinators for word in lowers)
+    if end - start < 2 or described or listed or any(word[0].isupper() for word in texts[1:start]):
+        return 0, len(texts)
+    hyphenated, qualified = lowers[start - 1 : start] == ["-"], "".join(lowers[end : end + 1]) in language.prepositions
+    return 0 if hyphenated else start, end if qualified and lowers[end - 1] not in language.titles else len(texts)
 
 
 def _short_end(lowers: list[str], head: int, language: LanguageData) -> int:

@@ -15,7 +15,7 @@ from ..errors import SettingError
 from ..language import LanguageData, Pronoun
 from .clusters import Member
 from .mentions import guess_head, pronoun_of
-from .naming import Name, choose_name, is_common_word, starts_sentence
+from .naming import Name, is_common_word, rank_names, starts_sentence
 from .words import plain
 
 MENTION_CHOICES = ("third_person", "pronouns", "all")
@@ -69,7 +69,7 @@ class Rewriter:
             and (member.confidence is None or member.confidence >= min_confidence)
             and member.start < member.end
         )
-        self._names: dict[int, Name] = {}
+        self._names: dict[tuple[int, str], Name | None] = {}
 
     def rewrite(self, span: Span) -> tuple[str, list[Replacement]]:
         """A span keeps the white space after it only if it is the whole Doc."""
@@ -104,9 +104,7 @@ class Rewriter:
             wanted = wanted and not before.isalnum() and before != "-"  # not a piece of a word
         else:
             wanted = self.choice == "all" and (pronoun is None or old.text.lower() in self.language.definite)
-        if wanted and number not in self._names:
-            self._names[number] = choose_name(doc, self.clusters[number], self.language)
-        name = self._names[number] if wanted else None
+        name = self._name(number, pronoun.number if pronoun else "") if wanted else None
         if name is None or name.span is None or (name.member.start <= member.start and member.end <= name.member.end):
             return None
         if member.start <= name.span.start < member.end or (pronoun is None and self._defines(member, number)):
@@ -126,6 +124,14 @@ class Rewriter:
             return _Edit(member.start, member.end, self._possessive(text, plural), number)
         verb = self._verb(member.end, limit, plural) if pronoun and "subject" in pronoun.roles else None
         return _Edit(member.start, member.end + bool(verb), text + (verb or ""), number)
+
+    def _name(self, cluster: int, number: str) -> Name | None:
+        """A description should have the pronoun's number. A plural one never stands for a singular pronoun."""
+        if (cluster, number) not in self._names:
+            names = rank_names(self.doc, self.clusters[cluster], self.language)
+            fitting = (n for n in names if n.proper or not number or bool(self._is_plural(n)) == (number == "plural"))
+            self._names[cluster, number] = next(fitting, names[0] if names and number == "plural" else None)
+        return self._names[cluster, number]
 
     def _word(self, index: int, step: int = 1) -> str:
         """The word at an index in small letters, passing over white space in the direction of `step`."""
@@ -176,8 +182,10 @@ class Rewriter:
         assert name.span is not None
         words = [word for token in name.span if (word := plain(token.lower_))]
         head = guess_head(words, 0, len(words), self.language)
-        if words[head + 1 : head + 2] == [","] or any(word in self.language.coordinators for word in words[head:]):
+        if "".join(words[head + 1 : head + 2]) in {",", *self.language.coordinators}:
             return True
+        if words[head] in self.grammar.get("singulars", "").split():
+            return None
         if words[head] in self.grammar.get("plurals", "").split():
             return True
         if re.search(self.grammar.get("plural_ending", "$^"), words[head]):

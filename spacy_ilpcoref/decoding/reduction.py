@@ -129,7 +129,7 @@ def small_components(
         sizes = np.bincount(component, minlength=len(component))
         allowance = np.where(sizes > largest, np.minimum(sizes - largest, sizes // _ROUND_SHARE + 1), 0).tolist()
         touched: set[int] = set()
-        merges = []
+        merges: list[tuple[int, int]] = []
         for part, one, other in zip(
             *(side.tolist() for side in (component[first], reduced.firsts[first], reduced.firsts[second]))
         ):

@@ -53,7 +53,7 @@ def _document(record: dict[str, Any], name: str) -> Document:
         raise ValueError("speakers and spaces need one value a word")
     for start, last, entity, label in found:
         if not (isinstance(start + last, int) and 0 <= start <= last < len(document.words)):
-            raise ValueError(f"the mention {[start, last]} is not within the {len(document.words)} words")
+            raise ValueError(f"the mention {[start, last]} needs two integers within the {len(document.words)} words")
         document.mentions.append(Mention(start, last + 1, entity, label))
     return document.tidy()
 
