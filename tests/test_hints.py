@@ -35,6 +35,13 @@ def test_links_hold_also_on_missed_spans_and_after_serialisation(nlp):
     assert doc._.coref.explain(doc[0], doc[5]).decided_by == "cannot_link"
 
 
+def test_a_link_against_the_scores_fuses_nobody_else(nlp):
+    for name, other in ((0, 2), (2, 0)):
+        doc = nlp.make_doc("Marta met Ana. She smiled.")
+        doc._.coref.must_link(doc[name], doc[4])
+        assert together(nlp(doc)[name], doc[4]) and not together(doc[other], doc[4])
+
+
 def test_a_contradiction_names_its_spans(nlp):
     doc = nlp.make_doc(TEXT)
     doc._.coref.must_link(doc[0], doc[2])
@@ -137,6 +144,7 @@ def test_binding_can_be_switched_off(binding):
         ("John has never thanked him", [(0, 1), (4, 5)], [(0, 1, False)]),
         ("John 's mother hurt herself", [(0, 3), (0, 2), (4, 5)], [(0, 2, True)]),
         ("John met Bill and thanked him", [(0, 1), (2, 3), (5, 6)], [(0, 2, False)]),
+        ("Bo , who in May hurt himself", [(0, 1), (4, 5), (6, 7)], []),
         ("Ann sold her kayak", [(0, 1), (2, 4), (2, 3)], []),
         ("Acme said it grew", [(0, 1), (2, 3)], []),
         ("John asked Bill to help him", [(0, 1), (2, 3), (5, 6)], []),

@@ -49,13 +49,15 @@ def binding(mentions: Mentions, found: dict[int, Pronoun]) -> Iterator[tuple[Lin
             following = "".join(mentions.words.lowers[ends[index] : ends[index] + 1])
             plain_object = not roles.get(index, mentions.language.may_follow_determiner(following))
         subject = _subject(mentions, starts[index] - 1, longest_ending, found) if reflexive or plain_object else None
-        if subject is not None and (not reflexive or _may_bind(found.get(subject), pronoun)):
+        if subject is not None and (not reflexive or _may_bind(mentions, subject, found.get(subject), pronoun)):
             yield Link(subject, index, "binding"), reflexive
 
 
-def _may_bind(subject: Pronoun | None, reflexive: Pronoun) -> bool:
-    if subject is None:
-        return reflexive.person == "3"
+def _may_bind(mentions: Mentions, index: int, subject: Pronoun | None, reflexive: Pronoun) -> bool:
+    if subject is None:  # a number, or a phrase after a preposition, may only say when or where
+        lowers, start = mentions.words.lowers, mentions.starts[index]
+        governed = start > 0 and lowers[start - 1] in mentions.language.prepositions
+        return reflexive.person == "3" and not governed and lowers[mentions.heads[index]][0].isalpha()
     values = ((getattr(subject, name), getattr(reflexive, name)) for name in ("number", "gender"))
     return subject.person == reflexive.person and all(a == b or not a or not b for a, b in values)
 

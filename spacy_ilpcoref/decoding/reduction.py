@@ -29,6 +29,7 @@ def contract(objective: Objective, blocks: Blocks, fragments: Array, start: int,
     """From left to right, a mention joins the fragment that holds most of its antecedent probability.
 
     That share must be above the threshold, its pairs with the fragment must not sum below 0, and no fact may object.
+    A mention that a fact ties to another entity is left to the program, since joining would fuse the two unweighed.
     """
     terms = objective.terms(start, end)
     likely = np.flatnonzero(terms.probability > _NEGLIGIBLE)
@@ -44,7 +45,8 @@ def contract(objective: Objective, blocks: Blocks, fragments: Array, start: int,
             fragment = fragments.item(i)
             shares[fragment] = shares.get(fragment, 0.0) + probability
         best = max(shares, key=shares.__getitem__)
-        if shares[best] > threshold and _may_join(blocks, best, j, start):
+        untied = blocks.find(j) in (j, blocks.find(best))
+        if shares[best] > threshold and untied and _may_join(blocks, best, j, start):
             pairs = slice(bounds[j - start], bounds[j - start + 1])
             if terms.pair[pairs] @ (fragments.take(terms.antecedent[pairs]) == best) >= 0:
                 fragments[j] = best

@@ -21,10 +21,10 @@ from .analysis import Clusters, membership
 from .readers import GOLD_MENTIONS, GoldCorpus
 
 CHOICES = {
-    "link_shift": (-0.5, 0.0, 0.5, 1.0),
-    "doubt_weight": (0.0, 1.0, 3.0),
-    "pair_weight": (0.01, 0.02, 0.03, 0.05, 0.08),
-    "pair_shift": (0.0, 0.5, 1.0, 1.5),
+    "link_shift": (-1.0, -0.5, 0.0, 0.5),
+    "doubt_weight": (1.0, 3.0, 6.0),
+    "pair_weight": (0.02, 0.03, 0.05, 0.08),
+    "pair_shift": (0.5, 1.0, 1.5, 2.0),
     "anaphoricity_weight": (0.1, 0.2, 0.4),
     "type_weight": (0.1, 0.3, 0.6),
 }
