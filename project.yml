@@ -12,7 +12,7 @@ workflows:
   transformer: [fetch, convert, train-transformer, package-transformer]
   litbank: [fetch, convert, train-litbank, report-litbank]
   dutch: [fetch, convert, train-dutch, report-dutch]
-  papers: [fetch, convert, tag, train-papers, tables, tables-neural]
+  papers: [fetch, convert, tag, train-papers, tables, train-litbank, tables-neural]
 
 commands:
   - name: fetch
@@ -131,7 +131,7 @@ commands:
       - "python -m spacy_ilpcoref.training reproduce training/papers-gum/model-last corpus/tagged/gum-test.spacy results/papers-gum.json"
 
   - name: tables-neural
-    help: "Print the same tables for the bundled scorers"
+    help: "Print the same tables for the neural scorers"
     script:
-      - "python -m spacy_ilpcoref.training reproduce bundled corpus/litbank-test.spacy results/neural-litbank.json"
+      - "python -m spacy_ilpcoref.training reproduce training/litbank/model-best corpus/litbank-test.spacy results/neural-litbank.json"
       - "python -m spacy_ilpcoref.training reproduce bundled corpus/gum-test.spacy results/neural-gum.json"

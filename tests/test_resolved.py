@@ -63,6 +63,10 @@ def test_a_person_is_named_without_a_role(host, mention, name):
     assert doc._.coref.replacements()[0].text == name
 
 
+def test_the_main_mention_is_no_possessive_if_another_serves(host):
+    assert marked(host, "[a:Acme's] fans love [a:Acme].")._.coref.clusters[0].main.text == "Acme"
+
+
 def test_names_that_contain_each_other_end(host):
     assert len(marked(host, "[a:[b:Their] dog] and [b:[a:its] owners] met [a:it].")._.coref.resolved_text()) < 120
 

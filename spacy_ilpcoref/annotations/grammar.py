@@ -44,7 +44,8 @@ def binding(mentions: Mentions, found: dict[int, Pronoun]) -> Iterator[tuple[Lin
     roles = determiners(mentions, found)
     for index, pronoun in found.items():
         reflexive = "reflexive" in pronoun.roles
-        plain_object = "object" in pronoun.roles and "subject" not in pronoun.roles
+        # Where speakers are confused, keeping "you" from "me" only splits them in the wrong place.
+        plain_object = pronoun.person == "3" and "object" in pronoun.roles and "subject" not in pronoun.roles
         if plain_object and "determiner" in pronoun.roles:
             following = "".join(mentions.words.lowers[ends[index] : ends[index] + 1])
             plain_object = not roles.get(index, mentions.language.may_follow_determiner(following))

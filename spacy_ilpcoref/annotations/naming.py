@@ -44,8 +44,11 @@ def is_common_word(doc: Doc, index: int, language: LanguageData) -> bool:
 
 def choose_name(doc: Doc, members: Sequence[Member], language: LanguageData) -> Name:
     """The best of `rank_names`, or else the first mention that is no pronoun."""
+    if names := rank_names(doc, members, language):  # "Acme" before "Acme's"
+        alike = (name for name in names if str(name.span) == str(names[0].span))
+        return min(alike, key=lambda name: name.member.end - name.member.start)
     nominal = (m for m in members if m.end - m.start > 1 or not pronoun_of(plain(doc[m.start].text), language))
-    return next(iter(rank_names(doc, members, language)), None) or Name(next(nominal, members[0]), None)
+    return Name(next(nominal, members[0]), None)
 
 
 def rank_names(doc: Doc, members: Sequence[Member], language: LanguageData) -> list[Name]:

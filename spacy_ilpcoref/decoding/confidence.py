@@ -11,7 +11,7 @@ from ..scores import Array, Scores, antecedent_probabilities, sigmoid
 
 FEATURES = 14
 # For the bundled scorers, as `ilpcoref tune` fits them.
-CALIBRATION = (-1, 0.3, 0.3, 0.3, 0, 0, 0, 0, 0, 0, 0, 0.3, 0.3, 0)
+CALIBRATION = (-1.735, 0.243, 0.396, 0.055, -0.369, -0.051, -0.061, -1.039, 2.474, 0.282, -1.759, 0.285, 0.414, -2.351)
 _STEP = 2000
 
 

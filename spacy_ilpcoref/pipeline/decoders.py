@@ -16,8 +16,8 @@ def _greedy(rule: str, **options: Any) -> Callable:
 
 @registry.misc("spacy-ilpcoref.Joint.v1")
 def joint(
-    pair_weight: float = 0.03,
-    pair_shift: float = 1.0,
+    pair_weight: float = 0.02,
+    pair_shift: float = 1.5,
     anaphoricity_weight: float = 0.2,
     type_weight: float = 0.3,
     link_shift: float = 0.0,
