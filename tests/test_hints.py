@@ -168,19 +168,21 @@ def test_recurring_names_outweigh_the_scores(least):
     assert (shy == expected, eager == expected) == (bool(least), bool(least))
 
 
-def test_forms_of_a_name_join_by_their_pooled_scores():
-    names = dict(enumerate(["lee", "mr. lee", "miss lee", "ann", "ann bo"] * 2))
+@pytest.mark.parametrize(("genders", "expected"), [({}, [0, 1, 0, 3]), ({8: "masculine", 9: "feminine"}, [0, 0, 2, 3])])
+def test_forms_of_a_name_join_by_their_pooled_scores(genders, expected):
+    words = ["lee", "mr. lee", "miss lee", "ann"] * 2 + ["he", "she"]
+    names = dict(enumerate(words[:8]))
     later, earlier = np.tril_indices(10, -1)
-    likely = {frozenset(("lee", "mr. lee")): 2.0, frozenset(("lee", "miss lee")): 1.0}
-    pair = np.array([likely.get(frozenset((names[i], names[j])), -1.0) for i, j in zip(earlier, later)])
+    likely = {("lee", "mr. lee"): 1.0, ("lee", "miss lee"): 2.0, ("he", "lee"): 1.0, ("miss lee", "she"): 1.0}
+    pair = np.array([likely.get(tuple(sorted((words[i], words[j]))), -1.0) for i, j in zip(earlier, later)])
     spans, zeros = np.arange(10)[:, None] + [0, 1], np.zeros(10)
     scores = Scores(spans, zeros, zeros, zeros[:, None], ("person",), earlier, later, pair, pair)
-    links = list(character_links(names, scores, frozenset(("mr.", "miss")), 2))
+    links = list(character_links(names, genders, scores, frozenset(("mr.", "miss")), 2))
     facts = Facts(
         grammar_must_link=[link for link, same in links if same],
         grammar_cannot_link=[link for link, same in links if not same],
     )
-    assert Blocks(scores, facts).roots(range(10)).tolist() == [0, 0, 2, 3, 4] * 2
+    assert Blocks(scores, facts).roots(range(8)).tolist() == expected * 2
 
 
 def test_a_users_constraint():

@@ -7,19 +7,20 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from ..scores import Array, Link, Scores, sigmoid
+from ..scores import Array, Link, Scores, antecedent_probabilities, sigmoid
 from .clusters import PERSON_TYPES
 
 _MAIN_NAMES = 60  # only the commonest names are compared with each other
 
 
 def character_links(
-    names: dict[int, str], scores: Scores, titles: frozenset[str], least: int
+    names: dict[int, str], genders: dict[int, str], scores: Scores, titles: frozenset[str], least: int
 ) -> Iterator[tuple[Link, bool]]:
     """Links for the names that occur `least` times, and whether each joins or separates.
 
     Two names stay apart if they have different titles, or share no other word. Otherwise they join if their pairs,
-    pooled over the whole text, are likelier than not, since no one window sees enough of them.
+    pooled over the whole text, are likelier than not, and they lean to pronouns of the same `genders`. No one window
+    sees enough of a name to tell.
     """
     places = _recurring(names, scores, titles, least)
     for mentions in places.values():
@@ -34,9 +35,10 @@ def character_links(
         else:
             related.append((one, other))
     if related:
-        belief = _pooled(scores, main)
+        belief, votes = _pooled(scores, main), _gender_votes(scores, genders)
+        lean = [votes[mentions].sum() for mentions in main]
         for one, other in sorted(related, key=lambda pair: -belief[pair]):
-            if belief[one, other] > 0.5:
+            if belief[one, other] > 0.5 and lean[one] * lean[other] >= 0:
                 yield Link(main[one][0], main[other][0], "forms of a recurring name"), True
 
 
@@ -54,6 +56,16 @@ def _recurring(names: dict[int, str], scores: Scores, titles: frozenset[str], le
         and personal.any()
         and personal[scores.types[mentions].argmax(axis=1)].mean() > 0.5
     }
+
+
+def _gender_votes(scores: Scores, genders: dict[int, str]) -> Array:
+    """How much likelier feminine pronouns are than masculine ones to pick each mention as their antecedent."""
+    sign = np.zeros(len(scores), dtype=np.int8)
+    sign[list(genders)] = [1 if gender == "feminine" else -1 for gender in genders.values()]
+    voting = np.flatnonzero(sign[scores.anaphor])
+    pronoun = scores.anaphor[voting]
+    probability = antecedent_probabilities(scores.rank[voting], pronoun, len(scores))[0]
+    return np.bincount(scores.antecedent[voting], probability * sign[pronoun], len(scores))
 
 
 def _pooled(scores: Scores, groups: Sequence[list[int]]) -> Array:

@@ -99,7 +99,8 @@ class Knowledge:
         facts.names = {i: " ".join(mentions.strings[i]) for i in np.flatnonzero(mentions.kinds == Kind.NAME).tolist()}
         links = list(grammar.binding(mentions, found)) if self.binding else []
         if 0 < self.recurring_names <= len(facts.names):
-            links = [*character_links(facts.names, scores, mentions.language.titles, self.recurring_names), *links]
+            genders, titles = grammar.agreement(found, "gender"), mentions.language.titles
+            links = [*character_links(facts.names, genders, scores, titles, self.recurring_names), *links]
         for link, together in links:
             (facts.grammar_must_link if together else facts.grammar_cannot_link).append(link)
         if cluster_keys(doc, GOLD_PREFIX):
