@@ -41,6 +41,8 @@ def papers(axes):
 
 def confidence(axes):
     curve = load("accuracy-test-bundled")["curve"]
+    del curve["0.1"], curve["0.2"]  # these fall on the point of 0
+    axes.margins(0.08)
     axes.plot(*([100 * point[part] for point in curve.values()] for part in "rp"), marker="o")
     for least, point in curve.items():
         axes.annotate(least, (100 * point["r"], 100 * point["p"]), (5, 3), textcoords="offset points")
@@ -53,10 +55,10 @@ def scaling(axes):
         axes.loglog(list(map(int, rows)), [row[key] for row in rows.values()], marker="o", label=title)
     for count, row in rows.items():
         text = f"{'' if row['status'] == 'optimal' else 'over '}{row['ratio']:,.0f}×"
-        axes.annotate(text, (int(count), row["full"]), (0, -16), textcoords="offset points", ha="center")
+        axes.annotate(text, (int(count), row["full"]), (8, -14), textcoords="offset points", ha="center")
     axes.set_xticks(list(map(int, rows)), list(rows))
     axes.minorticks_off()
-    axes.set(xlabel="mentions", ylabel="CPU seconds", xlim=(20, 260))
+    axes.set(xlabel="mentions", ylabel="CPU seconds", xlim=(20, 290))
     axes.legend()
 
 

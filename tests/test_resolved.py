@@ -27,6 +27,7 @@ MORE = {
     "[a:The weddings] paid. Then [a:it] ended.": "The weddings paid. Then it ended.",
     "[a:The news] came, and [a:it] hurt.": "The news came, and the news hurt.",
     "[a:The bike] won. We like [a:bikes], as [a:they] last.": "The bike won. We like bikes, as bikes last.",
+    "We thank [a:the Beatles] for [a:their] songs.": "We thank the Beatles for the Beatles' songs.",
     "We chose [a:it] as [a:the venue].": "We chose it as the venue.",
     "[a:We will win]. [a:It] is sure.": "We will win. It is sure.",
 }

@@ -110,7 +110,8 @@ def test_the_papers_models_fit_and_fill_the_tables(tmp_path, sampling):
     }
     train(ROOT / "configs" / "papers.cfg", tmp_path, overrides=overrides)
     results = reproduction.run_systems(tuning.score_corpus(str(tmp_path / "model-last"), data, gold=True))
-    assert results["ILP c,a,e trans"]["figures"]["mela"]["f"] == 1
+    # Soon's sample teaches only the pairs that closest-first meets for a true anaphor.
+    assert results["ORACLE a,c" if sampling == "soon" else "ILP c,a,e trans"]["figures"]["mela"]["f"] == 1
     assert (results["COREF closest"]["anaphoricity"], results["COREF closest"]["types"]) == (1, 1)
     assert "| JOINT-ILP | 100.0 |" in "".join(reproduction.tables(results))
     with pytest.raises(ScorerError, match="--tagger"):

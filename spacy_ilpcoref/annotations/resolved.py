@@ -121,6 +121,8 @@ class Rewriter:
         if opens and not text[1:2].isupper() and not (inside and member.start == opening):
             text = text[0].upper() + text[1:]
         if self._is_possessive(member, pronoun):
+            if plural is None and pronoun:
+                plural = pronoun.number == "plural"
             return _Edit(member.start, member.end, self._possessive(text, plural), number)
         verb = self._verb(member.end, limit, plural) if pronoun and "subject" in pronoun.roles else None
         return _Edit(member.start, member.end + bool(verb), text + (verb or ""), number)

@@ -11,7 +11,7 @@ from thinc.api import Config
 
 
 def bundle(trained: Path, target: Path) -> None:
-    """Weights are rounded to half precision, which changes no score that we print and halves their zipped size."""
+    """Weights are rounded to half precision, which halves their zipped size."""
     nlp = spacy.load(trained)
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         fresh = Path(scratch) / "fresh"
