@@ -54,7 +54,7 @@ commands:
     help: "Assemble a pipeline and score it on the development data"
     script:
       - "python -m spacy assemble configs/package.cfg training/bundled/pipeline --paths.scores training/bundled/model-best"
-      - "python -m spacy evaluate training/bundled/pipeline corpus/gum-dev.spacy"
+      - "python -m spacy evaluate training/bundled/pipeline corpus/gum-dev.spacy --spans-key coref"
       - "python -m spacy_ilpcoref evaluate corpus/gum-dev.spacy --model training/bundled/model-best"
 
   - name: package
@@ -76,7 +76,7 @@ commands:
     help: "Score the transformer tier, and build it as an installable pipeline"
     script:
       - "python -m spacy assemble configs/package.cfg training/transformer/pipeline --paths.scores training/transformer/model-best"
-      - "python -m spacy evaluate training/transformer/pipeline corpus/gum-dev.spacy"
+      - "python -m spacy evaluate training/transformer/pipeline corpus/gum-dev.spacy --spans-key coref"
       - "python -m spacy package training/transformer/pipeline packages --name ilpcoref_trf --version ${vars.version} --build wheel --force --meta-path configs/transformer-meta.json"
 
   - name: train-litbank

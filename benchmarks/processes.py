@@ -1,6 +1,7 @@
 """The wall-clock speed of `ilpcoref resolve` with two processes, and two Dask workers, against one. Start-up counts."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from common import articles, report
 
-COPIES = 4
+COPIES = 2
 
 
 def seconds(folder, name, *options):
@@ -29,6 +30,7 @@ def main():
         folder = Path(name)
         (folder / "in.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in articles() * COPIES))
         one, two = seconds(folder, "one"), seconds(folder, "two", "--n-process", "2")
+        os.environ.update(MALLOC_TRIM_THRESHOLD_=str(2**28), MALLOC_MMAP_THRESHOLD_=str(2**25))
         with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
             dask = seconds(folder, "dask", "--scheduler", cluster.scheduler_address)
     report("processes", {"seconds with one": one, "two processes": one / two, "two Dask workers": one / dask})

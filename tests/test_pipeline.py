@@ -194,12 +194,16 @@ def test_the_scheme_decides_about_predicates():
     assert texts_of(pipeline(scheme="ontonotes")(text)) == [["Ana Holt", "She"]]
 
 
-def test_spacy_evaluate(nlp):
+def test_spacy_evaluate(nlp, tmp_path, capsys):
     reference = nlp.make_doc(TEXT)
     reference.spans["coref_clusters_1"] = [reference[0:1], reference[2:3], reference[5:6]]
     scores = nlp.evaluate([Example(Doc(nlp.vocab, words=[*TEXT[:-1].replace(".", " .").split(), " ", "."]), reference)])
     assert (scores["coref_muc_r"], scores["coref_muc_p"]) == pytest.approx((1, 2 / 3))
     assert {f"coref_{name}_f" for name in ("bcub", "ceafm", "ceafe", "conll", "mela")} <= scores.keys()
+    nlp.to_disk(tmp_path / "nlp")
+    DocBin(docs=[reference]).to_disk(tmp_path / "dev.spacy")
+    spacy.cli.evaluate(str(tmp_path / "nlp"), tmp_path / "dev.spacy", silent=False, spans_key="coref")
+    assert ["muc", "66.67", "100.00", "80.00"] in map(str.split, capsys.readouterr().out.splitlines())
 
 
 @pytest.mark.parametrize(

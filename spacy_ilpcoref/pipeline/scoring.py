@@ -30,7 +30,8 @@ def spans_of(clusters: Iterable[Iterable[Member]]) -> list[set[tuple[int, int]]]
 
 def score_clusters(
     examples: Iterable[Example], *, prefix: str = DEFAULT_PREFIX, singletons: bool = True, **_: Any
-) -> Figures:
+) -> dict[str, Any]:
+    """`spacy evaluate` prints only keys that it knows, so the figures also stand as its table of a spans key."""
     sides = [
         (gold_clusters(example, prefix) or gold_clusters(example), read_clusters(example.predicted, prefix))
         for example in examples
@@ -40,7 +41,8 @@ def score_clusters(
     ).figures()
     known = any(key for key, _ in sides)
     names = ("muc", "bcub", "ceafm", "ceafe", "lea", "conll", "mela")
-    return {f"coref_{name}_{part}": figures[name][part] if known else None for name in names for part in "prf"}
+    flat = {f"coref_{name}_{part}": figures[name][part] if known else None for name in names for part in "prf"}
+    return {**flat, "spans_coref_per_type": {name: figures[name] for name in names} if known else None}
 
 
 def _annotated(
