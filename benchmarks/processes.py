@@ -10,7 +10,7 @@ from pathlib import Path
 
 from common import articles, report
 
-COPIES = 2
+COPIES = 4
 
 
 def seconds(folder, name, *options):
