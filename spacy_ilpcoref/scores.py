@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -30,6 +30,8 @@ class Scores:
     anaphor: Array  # (p,) the later one
     pair: Array  # (p,) log-odds of being one entity
     rank: Array  # (p,) logit in a softmax over the anaphor's antecedents, where "none" has 0
+    # (n, values) probabilities under each attribute's name, such as "gender". An entity should have one value of each.
+    attributes: Mapping[str, Array] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         n, p = len(self.spans), len(self.anaphor)
@@ -40,6 +42,12 @@ class Scores:
                 raise ScorerError(
                     f"The scores' '{name}' must hold finite numbers in the shape {shape}, but has the shape "
                     f"{values.shape}. Check the component that writes it, and run it after the last change of mentions."
+                )
+        for name, values in self.attributes.items():
+            if values.ndim != 2 or len(values) != n or not values.shape[1] or not ((values >= 0) & (values <= 1)).all():
+                raise ScorerError(
+                    f"The scores' attribute '{name}' must hold a row of probabilities from 0 to 1 for each of the {n} "
+                    f"mentions, and has the shape {values.shape}. Check the component that writes it."
                 )
 
     def __len__(self) -> int:
@@ -71,6 +79,7 @@ class Scores:
             types=spread(self.types, -np.log(max(len(self.labels), 1))),
             antecedent=moved[self.antecedent],
             anaphor=moved[self.anaphor],
+            attributes={name: spread(values, 1 / values.shape[1]) for name, values in self.attributes.items()},
         )
 
 

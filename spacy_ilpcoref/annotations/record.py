@@ -41,7 +41,8 @@ def make_record(solution: Solution, kept: tuple[Scores, Facts, Array] | None) ->
         for name in _ATTRIBUTES:
             plain[name] = {key: list(map(list, values.items())) for key, values in getattr(facts, name).items()}
         plain |= {name: getattr(facts, name) for name in _PLAIN} | {"names": list(map(list, facts.names.items()))}
-        arrays = {name: np.array(values) for name, values in vars(scores).items() if name != "labels"}
+        arrays: dict[str, Any] = {name: np.array(v) for name, v in vars(scores).items() if isinstance(v, np.ndarray)}
+        arrays["attributes"] = {name: np.array(values) for name, values in scores.attributes.items()}
         record |= {"scores": arrays, "labels": list(scores.labels), "facts": plain}
         record |= {"entities": solution.entities, "characters": characters}
     return record

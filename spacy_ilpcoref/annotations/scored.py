@@ -108,6 +108,7 @@ def read_scores(spans: SpanGroup) -> Scores:
         anaphor=anaphor,
         pair=pair,
         rank=rank,
+        attributes={name: np.asarray(rows, dtype=np.float32) for name, rows in attrs.get("attributes", {}).items()},
     )
 
 
