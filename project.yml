@@ -65,7 +65,7 @@ commands:
   - name: bundle
     help: "Replace the weights inside spacy_ilpcoref with the trained ones"
     script:
-      - "python -m spacy_ilpcoref.training bundle training/bundled/model-best spacy_ilpcoref/weights"
+      - "python -m spacy_ilpcoref.training bundle training/bundled/model-best spacy_ilpcoref/weights/bundled"
 
   - name: tune
     help: "Print the decoder's best weights and the calibration for the bundled scorers"

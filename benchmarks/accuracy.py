@@ -7,10 +7,10 @@ from pathlib import Path
 from common import CORPORA, CORPUS, ROOT, pipeline, report
 
 from spacy_ilpcoref.decoding.confidence import CALIBRATION, confidences
+from spacy_ilpcoref.evaluation import probes
 from spacy_ilpcoref.metrics import compare
 from spacy_ilpcoref.pipeline.decoders import best_first, joint
 from spacy_ilpcoref.scores import connect
-from spacy_ilpcoref.training import probes
 from spacy_ilpcoref.training.tuning import decode, judge, score_corpus
 
 

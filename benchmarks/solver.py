@@ -8,9 +8,9 @@ from common import CORPUS, pipeline, report, timed
 from spacy.vocab import Vocab
 
 from spacy_ilpcoref.decoding import Facts, highs
+from spacy_ilpcoref.evaluation.gold import bare_copy
 from spacy_ilpcoref.formats.docbin import read_docs
 from spacy_ilpcoref.pipeline.decoders import joint
-from spacy_ilpcoref.training.readers import bare_copy
 from spacy_ilpcoref.training.tuning import decode, judge, score_corpus
 
 SECONDS = 40  # for each program that is written out in full

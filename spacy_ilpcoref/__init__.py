@@ -1,1 +1,5 @@
 """Coreference resolution for spaCy by integer linear programming."""
+
+from . import moved
+
+moved.install()

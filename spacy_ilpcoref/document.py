@@ -15,6 +15,17 @@ class Mention(NamedTuple):
     head: int | None = None  # the index of its head word in the document
 
 
+class Member(NamedTuple):
+    """A mention of a cluster, in token offsets."""
+
+    start: int
+    end: int
+    label: str
+    head: int | None = None
+    confidence: float | None = None
+    determiner: bool | None = None  # whether a pronoun such as "her" begins a longer mention
+
+
 class Syntax(NamedTuple):
     """One word's line of a dependency tree."""
 

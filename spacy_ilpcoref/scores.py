@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from .errors import ScorerError
 
 Array = NDArray[Any]
+PERSON_TYPES = ("person", "PERSON", "PER")  # in GUM, OntoNotes and ACE
 
 
 @dataclass(frozen=True)

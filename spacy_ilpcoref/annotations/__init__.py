@@ -1,1 +1,1 @@
-"""Every read and write of a Doc."""
+"""Reads and writes of `doc.spans`, and nothing else."""

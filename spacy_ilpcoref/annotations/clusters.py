@@ -4,28 +4,17 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import srsly
 from spacy.tokens import Doc, Span, SpanGroup
 
+from ..document import Member
 from ..errors import FormatError
 
 DEFAULT_PREFIX = "coref_clusters"
-PERSON_TYPES = ("person", "PERSON", "PER")  # in GUM, OntoNotes and ACE
 FORMAT = 1  # of the `attrs` of every span group that this package writes
 _RECORDS = "ilp_coref"
-
-
-class Member(NamedTuple):
-    """A mention of a cluster, in token offsets."""
-
-    start: int
-    end: int
-    label: str
-    head: int | None = None
-    confidence: float | None = None
-    determiner: bool | None = None  # whether a pronoun such as "her" begins a longer mention
 
 
 def cluster_keys(doc: Doc, prefix: str) -> list[str]:

@@ -8,8 +8,9 @@ from spacy.tokens import Doc, Span, SpanGroup
 from spacy.vocab import Vocab
 
 from ..document import Document, Mention
+from ..lang.spelling import plain
+from ..text.words import read_words
 from .clusters import DEFAULT_PREFIX, FORMAT, Member, read_attrs, read_clusters, realign, write_clusters
-from .words import plain, read_words
 
 SOURCE = "coref_source"  # an empty group, whose attrs hold the document's name and annotation scheme
 SPEAKERS = "coref_speakers"  # turns, labelled with their speaker

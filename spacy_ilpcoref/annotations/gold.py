@@ -8,8 +8,10 @@ import numpy as np
 from spacy.attrs import ORTH
 from spacy.training import Example
 
+from ..text.words import read_words
 from .clusters import DEFAULT_PREFIX, Member, read_clusters
-from .words import read_words
+
+GOLD_PREFIX = "coref_gold"  # of the right clusters on a predicted Doc, which only the oracles read
 
 
 class GoldMention(NamedTuple):

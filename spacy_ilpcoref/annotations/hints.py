@@ -5,6 +5,7 @@ from __future__ import annotations
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..errors import HintError
+from ..text.words import Words
 from .clusters import FORMAT, realign
 
 MUST_LINK = "coref_must_link"  # spans 0 and 1 are a pair, then 2 and 3, and so on
@@ -41,3 +42,11 @@ def check_bounds(least: int | None, most: int | None) -> None:
     given = [bound for bound in (least, most) if bound is not None]
     if any(not isinstance(bound, int) or bound < 1 for bound in given) or given != sorted(given):
         raise HintError(f"Bounds on entities are whole numbers with 1 <= least <= most, not {least} and {most}.")
+
+
+def trimmed(words: Words, span: Span) -> tuple[int, int]:
+    """The span without white space at its ends."""
+    start, end = words.tokens.searchsorted([span.start, span.end]).tolist()
+    if start == end:
+        raise HintError(f"The hint on tokens {span.start}:{span.end} holds no word. Give it a span with words.")
+    return words.tokens.item(start), words.tokens.item(end - 1) + 1

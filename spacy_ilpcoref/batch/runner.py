@@ -12,8 +12,8 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from ..annotations.pictures import html_page
 from ..errors import FormatError
+from ..output.pictures import html_page
 from .journal import Journal
 from .records import Record, Source
 from .work import Job

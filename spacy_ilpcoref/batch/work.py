@@ -13,9 +13,9 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 
 from ..annotations.corpus import set_source, source_of, to_document
-from ..annotations.pictures import html_view
 from ..formats.conllu import write_conllu
-from ..language import packaged_language
+from ..lang import packaged_language
+from ..output.pictures import html_view
 from ..pipeline.loading import load_pipeline
 from .records import Record
 

@@ -28,9 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ..formats.any import corpus_files, format_of, read_corpus, write_corpus
     from ..formats.docbin import tagged, write_docs
     from ..formats.files import require_other
+    from ..formats.registry import corpus_files, format_of, read_corpus, write_corpus
 
     require_other(
         arguments.output, (file for path in arguments.inputs for file, _ in corpus_files(path, arguments.source))

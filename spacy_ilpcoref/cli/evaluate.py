@@ -33,10 +33,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from ..evaluation import probes
+    from ..evaluation.analysis import OUTCOMES
+    from ..evaluation.gold import GOLD_MENTIONS
     from ..pipeline.loading import load_pipeline
-    from ..training import probes
-    from ..training.analysis import OUTCOMES
-    from ..training.readers import GOLD_MENTIONS
 
     settings = {"singletons": True} | ({"mentions": GOLD_MENTIONS} if arguments.gold_mentions else {})
     nlp = load_pipeline(arguments.model, settings | dict(arguments.settings))
@@ -60,11 +60,11 @@ def _report(nlp: Language, arguments: argparse.Namespace) -> dict[str, Any]:
 
     from ..annotations.clusters import read_clusters
     from ..annotations.corpus import to_doc
-    from ..formats.any import read_corpus
-    from ..language import LanguageData, packaged_language
-    from ..training import analysis
+    from ..evaluation import analysis
+    from ..evaluation.gold import bare_copy, with_gold
+    from ..formats.registry import read_corpus
+    from ..lang import LanguageData, packaged_language
     from ..training.augment import cut
-    from ..training.readers import bare_copy, with_gold
 
     documents = list(read_corpus(arguments.corpus, arguments.source, arguments.encoding))
     if not any(document.mentions for document in documents):

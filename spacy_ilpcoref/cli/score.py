@@ -50,7 +50,7 @@ def _warn(message: str) -> None:
 
 
 def _read(path: Path, arguments: argparse.Namespace) -> dict[str, Document]:
-    from ..formats.any import read_corpus
+    from ..formats.registry import read_corpus
 
     documents: dict[str, Document] = {}
     for document in read_corpus(path, arguments.source, arguments.encoding):

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from thinc.api import Model
 
-from ..annotations.mentions import Mentions
 from ..scores import Array
+from ..text.mentions import Mentions
 from .features import MENTION_ROWS, Table, mention_table
 from .layers import OPS, Backprop, dense, dropout_mask, embedding, initialize_layers, join, masked, scatter_into
 

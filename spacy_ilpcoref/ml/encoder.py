@@ -12,9 +12,9 @@ from zlib import crc32
 import numpy as np
 from thinc.api import Model
 
-from ..annotations.words import Words
 from ..errors import SettingError
 from ..scores import Array
+from ..text.words import Words
 from .layers import OPS, Backprop, dense, dropout_mask, embedding, join, masked, scatter
 from .lstm import Packing, bilstm
 from .pieces import PieceTable

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..annotations.mentions import Kind, Mentions
 from ..scores import Array
+from ..text.mentions import Kind, Mentions
 from .layers import join
 
 _EDGES = np.array([1, 2, 3, 4, 5, 7, 10, 15, 23, 40, 80])

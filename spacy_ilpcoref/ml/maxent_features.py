@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from spacy.strings import hash_string  # type: ignore[attr-defined]
 
-from ..annotations.mentions import Kind, Mentions
 from ..errors import ScorerError
 from ..scores import Array
+from ..text.mentions import Kind, Mentions
 from .features import bucket, mention_table, pair_rows
 from .layers import join
 from .pairs import Pairs

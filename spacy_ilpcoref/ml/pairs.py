@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from thinc.api import Model
 
-from ..annotations.mentions import Kind, Mentions
 from ..scores import Array
+from ..text.mentions import Kind, Mentions
 from .classifier import mention_layer
 from .features import PAIR_ROWS, Table, mention_table, pair_rows
 from .layers import OPS, Backprop, dense, embedding, initialize_layers, join, scatter_into

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from thinc.api import Model
 
-from ..annotations.words import Words
 from ..scores import Array
+from ..text.words import Words
 from .layers import (
     OPS,
     Backprop,

@@ -10,9 +10,9 @@ from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 
-from ..annotations.words import Words
 from ..errors import SettingError
 from ..scores import Array
+from ..text.words import Words
 from .encoder import chunk_lengths
 from .layers import OPS, Backprop, dense, dropout_mask, masked
 

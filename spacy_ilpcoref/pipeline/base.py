@@ -15,10 +15,10 @@ from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
-from ..annotations.words import Words, read_words
 from ..errors import ScorerError, SettingError
 from ..formats.files import replacing
-from ..language import LanguageData, packaged_language, read_language
+from ..lang import LanguageData, packaged_language, read_language
+from ..text.words import Words, read_words
 
 FORMAT = 1  # of every saved component
 GetExamples = Callable[[], Iterable[Example]]

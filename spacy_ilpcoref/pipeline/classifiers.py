@@ -9,9 +9,9 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..annotations.gold import gold_mentions
-from ..annotations.mentions import Mentions
-from ..annotations.scored import write_scores
+from ..annotations.scores import write_scores
 from ..scores import Array, log_softmax
+from ..text.mentions import Mentions
 from .base import GetExamples
 from .over_mentions import Labelled, MentionScorer, split_rows
 

@@ -13,12 +13,12 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..annotations.corpus import source_of
-from ..annotations.words import Words, read_words
 from ..errors import SettingError
 from ..ml.encoder import MAX_SCHEMES, Encoding
 from ..ml.layers import Backprop
 from ..ml.pieces import PieceTable
 from ..scores import Array
+from ..text.words import Words, read_words
 from .base import Component, GetExamples
 
 

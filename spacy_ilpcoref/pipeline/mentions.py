@@ -14,12 +14,12 @@ from thinc.api import Model
 from ..annotations.clusters import realign
 from ..annotations.gold import gold_mentions
 from ..annotations.hints import hinted_offsets
-from ..annotations.mentions import guess_head
-from ..annotations.scored import offsets, write_mentions
-from ..annotations.words import Words, read_words
+from ..annotations.scores import offsets, write_mentions
 from ..errors import SettingError
+from ..lang.phrases import guess_head
 from ..ml.spans import IMPOSSIBLE, SpanScores
 from ..scores import CERTAIN, Array, in_text_order, log_softmax, sigmoid
+from ..text.words import Words, read_words
 from .base import Scorer
 
 _HEAD_WEIGHT = 0.3

@@ -10,10 +10,10 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..annotations.gold import gold_mentions
-from ..annotations.mentions import Mentions, describe_mentions
-from ..annotations.scored import read_mentions
-from ..annotations.words import read_words
+from ..annotations.scores import read_mentions
 from ..scores import Array, in_text_order
+from ..text.mentions import Mentions, describe_mentions
+from ..text.words import read_words
 from .base import Scorer
 
 

@@ -10,12 +10,12 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model
 
-from ..annotations.mentions import Mentions
-from ..annotations.scored import write_scores
+from ..annotations.scores import write_scores
 from ..errors import SettingError
 from ..ml.layers import join
 from ..ml.pairs import Pairs, candidate_pairs
 from ..scores import Array, antecedent_probabilities, sigmoid
+from ..text.mentions import Mentions
 from .over_mentions import MentionScorer, split_rows
 
 

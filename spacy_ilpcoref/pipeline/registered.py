@@ -1,8 +1,4 @@
-"""Our registered functions, other than decoders. Like the factories, they import late."""
-
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+"""The registered architectures. Every `spacy.blank()` imports this module, so they import late."""
 
 from spacy.util import registry
 from thinc.api import Model
@@ -78,41 +74,3 @@ def maxent_pairwise(variance: float, sampling: str = "soon") -> Model:
     from ..ml.maxent import build_maxent
 
     return build_maxent("pairwise", variance, sampling)
-
-
-@registry.misc("spacy-ilpcoref.HubTable.v1")
-def hub_table(name: str, width: int, lowercase: bool, revision: str = "main") -> Any:
-    from ..training.table import download_table
-
-    return download_table(name, width=width, lowercase=lowercase, revision=revision)
-
-
-@registry.readers("spacy-ilpcoref.Corpus.v1")
-def corpus(path: Path | None, gold: bool = False) -> Callable:
-    from ..training.readers import GoldCorpus
-
-    return GoldCorpus(path, gold)
-
-
-@registry.readers("spacy-ilpcoref.Mixture.v1")
-def mixture(
-    folder: Path, shares: dict[str, float], lengths: list[int], swaps: str | None = None, seed: int = 0
-) -> Callable:
-    from ..training.readers import Mixture
-
-    return Mixture(Path(folder), shares, lengths, swaps, seed)
-
-
-def _scorer(name: str, function: str) -> None:
-    @registry.scorers(f"spacy-ilpcoref.{name}.v1")
-    def make() -> Callable:
-        from . import scoring
-
-        return getattr(scoring, function)
-
-
-_scorer("MentionScores", "score_mentions")
-_scorer("AnaphoricityScores", "score_anaphoricity")
-_scorer("EntityTypeScores", "score_entity_type")
-_scorer("PairwiseScores", "score_pairwise")
-_scorer("ClusterScores", "score_clusters")

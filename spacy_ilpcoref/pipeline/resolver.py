@@ -12,21 +12,21 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..annotations import grammar
 from ..annotations.clusters import Member, write_clusters
 from ..annotations.corpus import SPEAKERS
-from ..annotations.facts import Knowledge
 from ..annotations.hints import REQUIRED, check_bounds
-from ..annotations.mentions import Mentions, describe_mentions
 from ..annotations.record import make_record
-from ..annotations.scored import MENTIONS, read_mentions, scores_of
-from ..annotations.words import forget_words, read_words
+from ..annotations.scores import MENTIONS, read_mentions, scores_of
 from ..decoding.confidence import CALIBRATION, FEATURES, confidences
 from ..errors import SettingError
-from ..language import LanguageData, packaged_language
+from ..lang import LanguageData, packaged_language
+from ..rules import grammar
+from ..rules.facts import Knowledge
 from ..scores import Array, Facts, Scores, Solution, group
+from ..text.mentions import Mentions, describe_mentions
+from ..text.words import forget_words, read_words
 from .base import Scorer, Sealed
-from .scorers import Scorers
+from .inner import Scorers
 
 _BATCH_WORDS = 3000  # larger batches gain nothing, and leave the cache
 

@@ -1,1 +1,1 @@
-"""Corpora, augmentation and experiments: what `spacy project run` needs beyond the components."""
+"""Corpora, augmentation and experiments. Every `spacy.blank()` imports this file, so it imports nothing."""

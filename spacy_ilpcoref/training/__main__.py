@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 from ..errors import CorefError
-from ..formats.any import write_corpus
 from ..formats.files import replacing
+from ..formats.registry import write_corpus
 from . import assets, bundle, corpora, reproduction, silver, tuning
 
 

@@ -10,7 +10,7 @@ from random import Random
 
 from ..document import Document
 from ..errors import SettingError
-from ..language import LanguageData
+from ..lang import LanguageData
 
 
 def crop(document: Document, start: int, end: int) -> Document:

@@ -16,8 +16,8 @@ from ..annotations.clusters import read_clusters
 from ..annotations.corpus import to_document
 from ..document import Document
 from ..errors import HintError, SettingError
+from ..evaluation.probes import read_gap
 from ..formats.files import read_text
-from .probes import read_gap
 
 _PASSAGE_WORDS = 700
 

@@ -13,12 +13,12 @@ import spacy
 from ..annotations.clusters import read_clusters
 from ..annotations.corpus import source_of
 from ..decoding.confidence import evidence
+from ..evaluation.analysis import Clusters, membership
+from ..evaluation.figures import spans_of
+from ..evaluation.gold import GOLD_MENTIONS, GoldCorpus
 from ..metrics import Evaluation, evaluate
 from ..pipeline.decoders import joint
-from ..pipeline.scoring import spans_of
 from ..scores import Facts, Scores, Solution, group, sigmoid
-from .analysis import Clusters, membership
-from .readers import GOLD_MENTIONS, GoldCorpus
 
 CHOICES = {
     "link_shift": (-1.0, -0.5, 0.0, 0.5),

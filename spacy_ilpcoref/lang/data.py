@@ -1,0 +1,101 @@
+"""The word lists of one language. No other module holds words of any language."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ..errors import SettingError
+
+FOLDER = Path(__file__).parent
+PRONOUN_VALUES = {
+    "person": ("1", "2", "3"),
+    "number": ("singular", "plural"),
+    "gender": ("masculine", "feminine", "neuter"),
+    "roles": ("subject", "object", "determiner", "independent", "reflexive", "demonstrative"),
+}
+
+
+@dataclass(frozen=True)
+class Pronoun:
+    """A pronoun's features. An empty value is unknown."""
+
+    person: str
+    number: str
+    gender: str
+    roles: frozenset[str]
+
+
+class LanguageData:
+    """The contents of a language file, which docs/training.md describes."""
+
+    def __init__(self, data: dict[str, Any]) -> None:
+        self.data = data
+        self.pronouns = {word: _pronoun(word, features) for word, features in data.get("pronouns", {}).items()}
+        self.definite = self._words("definite")
+        self.indefinite = self._words("indefinite")
+        self.prepositions = self._words("prepositions")
+        self.relatives = self._words("relatives")
+        self.conjunctions = self._words("conjunctions")
+        self.coordinators = self._words("coordinators")
+        self.possessive_markers = self._words("possessive_markers")
+        self.titles = self._words("titles")
+        self.auxiliaries = self._words("auxiliaries")
+        self.copulas = self._words("copulas")
+        self.complement_markers = self._words("complement_markers")
+        self.adverbs = self._words("adverbs")
+        self.never_names = self._words("never_names")
+        self._common, self._participles = self._words("common_words"), self._words("participles")
+        self._not_adverbs = self._words("not_adverbs")
+        self._endings = {
+            name: re.compile(data.get(f"{name}_ending", "(?!)")) for name in ("adverb", "participle", "common")
+        }
+        self.after_head = self.prepositions | self.relatives | self.conjunctions | self.coordinators
+        self.function_words = self.definite | self.indefinite | self.after_head | self.possessive_markers
+
+    def _words(self, key: str) -> frozenset[str]:
+        return frozenset(self.data.get(key, "").split())
+
+    def is_adverb(self, word: str) -> bool:
+        return word in self.adverbs or (word not in self._not_adverbs and bool(self._endings["adverb"].search(word)))
+
+    def is_participle(self, word: str) -> bool:
+        return word in self._participles or bool(self._endings["participle"].search(word))
+
+    def is_common(self, word: str) -> bool:
+        """Whether a word is surely no name."""
+        return word in self._common or bool(self._endings["common"].search(word))
+
+    def may_follow_determiner(self, word: str) -> bool:
+        """Whether a word is of an open class, as far as the lists tell."""
+        closed = (self.function_words, self.auxiliaries, self.copulas, self.adverbs, self.pronouns)
+        return word[:1].isalnum() and not any(word in words for words in closed)
+
+
+def _pronoun(word: str, features: str) -> Pronoun:
+    values = set(features.split())
+    if unknown := values.difference(*PRONOUN_VALUES.values()):
+        raise SettingError(f"The language file gives {word!r} the features {sorted(unknown)}. Use {PRONOUN_VALUES}.")
+    person, number, gender = (
+        next((value for value in PRONOUN_VALUES[name] if value in values), "")
+        for name in ("person", "number", "gender")
+    )
+    return Pronoun(person, number, gender, frozenset(values.intersection(PRONOUN_VALUES["roles"])))
+
+
+def read_language(path: Path) -> LanguageData:
+    try:
+        return LanguageData(json.loads(path.read_text(encoding="utf-8-sig")))
+    except (OSError, ValueError, AttributeError) as error:
+        raise SettingError(f"Cannot read the language file {path}: {error}. See {FOLDER / 'nl.json'}.") from error
+
+
+@cache
+def packaged_language(code: str) -> LanguageData | None:
+    """The package's own file for a language code, if it has one."""
+    path = FOLDER / f"{code}.json"
+    return read_language(path) if path.is_file() else None

@@ -1,0 +1,1 @@
+"""What is made from clusters: resolved text and pictures."""

@@ -1,0 +1,124 @@
+"""Where `ilp_coref` gets its scores: from a private pipeline that it loads late, or from the components before it."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+from thinc.api import Config
+
+from ..errors import ScorerError, SettingError
+from .encoder import Encoder
+from .mentions import MentionFinder
+
+BUNDLED = Path(__file__).parent.parent / "weights" / "bundled"
+_LOADING = threading.RLock()
+
+
+class Scorers:
+    """The private components run on the host's Docs, and may write nothing but `doc.spans`."""
+
+    def __init__(self, source: str, language: str, mentions: str | None, scheme: str | None) -> None:
+        self.source, self.language, self.mentions, self.scheme = source, language, mentions, scheme
+        self.upstream = source == "upstream"
+        self._saved: dict[str, Any] | None = None
+        self._components: dict[str, Any] | None = None
+        self._config = ""
+        if self.upstream and (mentions or scheme):
+            raise SettingError(
+                "With scores='upstream', set 'given' on ilp_coref_mentions and 'scheme' on ilp_coref_encoder, in place "
+                "of 'mentions' and 'scheme' on ilp_coref."
+            )
+        if source == "bundled":
+            self._require_language("en")
+
+    def _require_language(self, trained: str) -> None:
+        if trained != self.language:
+            raise ScorerError(
+                f"The scorers {self.source!r} are for the language {trained!r}, and this pipeline is for "
+                f"{self.language!r}. Train scorers for it, and set 'scores' to their path."
+            )
+
+    @property
+    def components(self) -> dict[str, Any]:
+        with _LOADING:
+            if self._components is None:
+                self._components = {} if self.upstream else self._load()
+                self._saved = None
+            return self._components
+
+    def _load(self) -> dict[str, Any]:
+        folder = BUNDLED if self.source == "bundled" else Path(self.source)
+        if self._saved is None and not (folder / "config.cfg").is_file():
+            cure = "Set 'scores' to 'bundled', 'upstream', or a folder from `spacy train` such as training/model-best."
+            raise ScorerError(
+                f"{folder} has no config.cfg. {'Reinstall spacy-ilpcoref.' if folder == BUNDLED else cure}"
+            )
+        self._config = self._saved["config"] if self._saved else (folder / "config.cfg").read_text(encoding="utf-8")
+        config = Config().from_str(self._config)
+        self._require_language(config["nlp"]["lang"])
+        # A bare Language spares the compiling of a tokenizer that would never run.
+        inner = Language(Vocab(), create_tokenizer=lambda nlp: lambda text: Doc(nlp.vocab))
+        components = {}
+        for name in config["nlp"]["pipeline"]:
+            settings = dict(config["components"][name])
+            factory = settings.pop("factory")
+            if factory == "ilp_coref":
+                continue
+            if others := set(inner.get_factory_meta(factory).assigns) - {"doc.spans"}:
+                raise ScorerError(
+                    f"{name!r} of {folder} sets {sorted(others)}, which private scorers may not. Add those components "
+                    "to your own pipeline, and use scores='upstream'."
+                )
+            component: Any = inner.create_pipe(factory, name, config=settings)
+            components[name] = component
+            if self._saved and name in self._saved["components"]:
+                component.from_bytes(self._saved["components"][name], exclude=["vocab"])
+            elif not self._saved and hasattr(component, "from_disk"):
+                component.from_disk(folder / name, exclude=["vocab"])
+        self._configure(components)
+        return components
+
+    def _configure(self, components: dict[str, Any]) -> None:
+        for kind, setting, value in ((MentionFinder, "given", self.mentions), (Encoder, "scheme", self.scheme)):
+            owners = [component for component in components.values() if isinstance(component, kind)]
+            if value is not None and not owners:
+                raise SettingError(
+                    f"The scorers {self.source!r} have no component that takes {value!r}. Leave it unset."
+                )
+            for owner in owners if value is not None else ():
+                setattr(owner, setting, value)
+
+    def run(self, docs: Sequence[Doc]) -> None:
+        for component in self.components.values():
+            if hasattr(component, "predict") and hasattr(component, "set_annotations"):
+                component.set_annotations(docs, component.predict(docs))
+            else:
+                for doc in docs:
+                    component(doc)
+
+    def get_state(self) -> dict[str, Any] | None:
+        """The weights themselves, so that a saved pipeline gives the same clusters in later releases."""
+        if self.upstream or self._saved is not None:
+            return self._saved
+        saved = {
+            name: part.to_bytes(exclude=["vocab"])
+            for name, part in self.components.items()
+            if hasattr(part, "to_bytes")
+        }
+        return {"source": self.source, "config": self._config, "components": saved}
+
+    def set_state(self, state: dict[str, Any] | None) -> None:
+        """Saved weights give way if the user has since named other ones, as `spacy.load(config=...)` allows."""
+        named_others = (
+            state is not None and state["source"] != self.source and (Path(self.source) / "config.cfg").is_file()
+        )
+        self._saved, self._components = None if self.upstream or named_others else state, None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_saved": self.get_state(), "_components": None}

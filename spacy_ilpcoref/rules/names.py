@@ -1,0 +1,80 @@
+"""The names of people that recur in a long text. Over a book, small errors would scatter one name and fuse two."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, pairwise
+
+import numpy as np
+
+from ..scores import PERSON_TYPES, Array, Link, Scores, antecedent_probabilities, sigmoid
+
+_MAIN_NAMES = 60  # only the commonest names are compared with each other
+
+
+def character_links(
+    names: dict[int, str], genders: dict[int, str], scores: Scores, titles: frozenset[str], least: int
+) -> Iterator[tuple[Link, bool]]:
+    """Links for the names that occur `least` times, and whether each joins or separates.
+
+    Two names stay apart if they have different titles, or share no other word. Otherwise they join if their pairs,
+    pooled over the whole text, are likelier than not, and they lean to pronouns of the same `genders`. No one window
+    sees enough of a name to tell.
+    """
+    places = _recurring(names, scores, titles, least)
+    for mentions in places.values():
+        yield from ((Link(a, b, "a recurring name"), True) for a, b in pairwise(mentions))
+    main = list(places.values())[:_MAIN_NAMES]
+    words = [set(name.split()) for name in places]
+    related = []
+    for one, other in combinations(range(len(main)), 2):
+        shared = words[one] & words[other]
+        if not shared - titles or (words[one] & titles and words[other] & titles and not shared & titles):
+            yield Link(main[one][0], main[other][0], "different recurring names"), False
+        else:
+            related.append((one, other))
+    if related:
+        belief, votes = _pooled(scores, main), _gender_votes(scores, genders)
+        lean = [votes[mentions].sum() for mentions in main]
+        for one, other in sorted(related, key=lambda pair: -belief[pair]):
+            if belief[one, other] > 0.5 and lean[one] * lean[other] >= 0:
+                yield Link(main[one][0], main[other][0], "forms of a recurring name"), True
+
+
+def _recurring(names: dict[int, str], scores: Scores, titles: frozenset[str], least: int) -> dict[str, list[int]]:
+    """The mentions of each name that is mostly taken for a person's, the commonest name first."""
+    places: dict[str, list[int]] = {}
+    for mention, name in names.items():
+        places.setdefault(name, []).append(mention)
+    personal = np.array([label in PERSON_TYPES for label in scores.labels])
+    return {
+        name: mentions
+        for name, mentions in sorted(places.items(), key=lambda item: -len(item[1]))
+        if len(mentions) >= least
+        and set(name.split()) - titles
+        and personal.any()
+        and personal[scores.types[mentions].argmax(axis=1)].mean() > 0.5
+    }
+
+
+def _gender_votes(scores: Scores, genders: dict[int, str]) -> Array:
+    """How much likelier feminine pronouns are than masculine ones to pick each mention as their antecedent."""
+    sign = np.zeros(len(scores), dtype=np.int8)
+    sign[list(genders)] = [1 if gender == "feminine" else -1 for gender in genders.values()]
+    voting = np.flatnonzero(sign[scores.anaphor])
+    pronoun = scores.anaphor[voting]
+    probability = antecedent_probabilities(scores.rank[voting], pronoun, len(scores))[0]
+    return np.bincount(scores.antecedent[voting], probability * sign[pronoun], len(scores))
+
+
+def _pooled(scores: Scores, groups: Sequence[list[int]]) -> Array:
+    """(k, k): the mean probability of the scored pairs between each two groups of mentions, or 0 if there are none."""
+    size = len(groups)
+    number = np.full(len(scores), -1, dtype=np.int8)
+    for index, mentions in enumerate(groups):
+        number[mentions] = index
+    earlier, later = number[scores.antecedent], number[scores.anaphor]
+    named = np.flatnonzero((earlier >= 0) & (later >= 0))
+    cell = earlier[named].astype(int) * size + later[named]
+    total, count = (np.bincount(cell, w, size**2).reshape(size, size) for w in (sigmoid(scores.pair[named]), None))
+    return (total + total.T) / np.maximum(count + count.T, 1)

@@ -1,0 +1,1 @@
+"""What the scorers read: words, sentences, quotations and mentions."""

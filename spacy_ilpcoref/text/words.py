@@ -1,0 +1,144 @@
+"""A Doc as the scorers read it: words without white space, in sentences and quotations."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from spacy.attrs import ORTH, SENT_START, SPACY, TAG
+from spacy.tokens import Doc
+
+from ..lang.spelling import plain
+from ..scores import Array
+
+MAX_WORD_LENGTH = 64  # the scorers read no further into a word
+_OPENING, _CLOSING = ("“", "„", "«", "‘", "``", "`"), ("”", "»", "’", "''")
+_SENTENCE_END = re.compile(r"[.!?。！？؟।]+")
+_BLANK_LINE = re.compile(r"\n[^\n]*\n|\r[ \t]*\r|[\f\u2029]")
+_END = np.array([0, 1])
+_LONGEST_QUOTATION = 400  # in words; an unmatched mark must not turn the rest of a text inside out
+
+
+@dataclass(eq=False)
+class Words:
+    """Line breaks and the style of quotation marks leave no trace here, so neither changes a result."""
+
+    texts: list[str]
+    lowers: list[str]
+    tokens: Array  # (n,) the token of each word; a merged token has several
+    sentences: Array  # (n,) the number of its sentence
+    segments: Array  # (n,) rises at each end of a quotation, and is odd inside one
+    tags: Array  # (n,) the hash of the host's part-of-speech tag, or 0
+    # What the components share about these words and never save, such as the encoder's vectors.
+    shared: dict[str, Any] = field(default_factory=dict)
+    pinned: bool = False  # set while the tokens cannot change, which spares checking them
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def from_tokens(self, spans: Array) -> Array:
+        """Token offsets (n, 2) as word offsets."""
+        return np.searchsorted(self.tokens, spans)
+
+    def to_tokens(self, spans: Array) -> Array:
+        """Word offsets (n, 2) as token offsets."""
+        return self.tokens.take(spans - _END) + _END
+
+
+_CACHE: WeakKeyDictionary[Doc, tuple[bytes, Words]] = WeakKeyDictionary()
+
+
+def read_words(doc: Doc) -> Words:
+    """The Doc's words. All callers get one object, until the tokens or sentences change."""
+    cached = _CACHE.get(doc)
+    if cached is not None and cached[1].pinned:
+        return cached[1]
+    table = doc.to_array([ORTH, SPACY, SENT_START, TAG])
+    state = table[:, :3].tobytes()
+    if cached is None or cached[0] != state:
+        cached = _CACHE[doc] = (state, _read(doc, table))
+    cached[1].tags = table[cached[1].tokens, 3]
+    return cached[1]
+
+
+def forget_words(doc: Doc) -> None:
+    _CACHE.pop(doc, None)
+
+
+@lru_cache(maxsize=20_000)
+def _split(token: str) -> tuple[str, ...]:
+    """A merged token is several words, and white space is none."""
+    return tuple(word for part in token.split() if (word := plain(part)[:MAX_WORD_LENGTH]))
+
+
+def _read(doc: Doc, table: Array) -> Words:
+    strings = doc.vocab.strings
+    raw, texts, tokens, spaced, paragraph, starts = [], [], [], [], [], []
+    space, gap, start = True, "", False
+    for index, (orth, space_after, sentence_start, _) in enumerate(table.tolist()):
+        text = strings[orth]
+        start = start or sentence_start == 1
+        parts = _split(text) if len(text) <= MAX_WORD_LENGTH else _split.__wrapped__(text)
+        for word in parts:
+            raw.append(text)
+            texts.append(word)
+            tokens.append(index)
+            spaced.append(space)
+            paragraph.append(bool(gap and _BLANK_LINE.search(gap)))
+            starts.append(start)
+            space, gap, start = True, "", False
+        space, gap = (bool(space_after), "") if parts else (True, gap[-MAX_WORD_LENGTH:] + text)
+    segments = _quotations(raw, texts, [*spaced, True], paragraph)
+    if not table[1:, 2].any():
+        starts = _sentence_starts(texts, segments, paragraph)
+    return Words(
+        texts,
+        [text.lower() for text in texts],
+        np.array(tokens, dtype=np.int32),
+        np.cumsum([False, *starts[1:]][: len(texts)], dtype=np.int32),
+        np.array(segments, dtype=np.int32),
+        np.zeros(0),
+    )
+
+
+def _quotations(raw: list[str], texts: list[str], spaced: list[bool], paragraph: list[bool]) -> list[int]:
+    """Number the stretches inside and outside quotations. The marks belong to the inside."""
+    segments = []
+    segment, mark, opened = 0, "", 0
+    for index, text in enumerate(texts):
+        if mark and (paragraph[index] or index - opened > _LONGEST_QUOTATION):
+            segment, mark = segment + 1, ""
+        closes = False
+        if text in ('"', "'") and mark in ("", text):
+            if spaced[index] != spaced[index + 1]:
+                opens = spaced[index]
+            elif raw[index] in _OPENING + _CLOSING:
+                opens = raw[index] in _OPENING
+            else:
+                opens = not mark and text == '"'
+            if opens:
+                segment, mark, opened = segment + (2 if mark else 1), text, index
+            elif mark:  # an apostrophe that follows a word far into a quotation is likelier a possessive
+                closes = text == '"' or index - opened < 8 or not texts[index - 1].isalnum()
+        segments.append(segment)
+        if closes:
+            segment, mark = segment + 1, ""
+    return segments
+
+
+def _sentence_starts(texts: list[str], segments: list[int], paragraph: list[bool]) -> list[bool]:
+    starts = []
+    ended = ""
+    for index, text in enumerate(texts):
+        trails = text in ")]" or (text in "\"'" and index > 0 and segments[index] == segments[index - 1])
+        if is_end := not text[0].isalnum() and _SENTENCE_END.fullmatch(text):
+            starts.append(paragraph[index])
+        else:  # after "?", "!" or a closing mark, a small letter continues the sentence
+            continues = (text[0].islower() and ended != ".") or text in ",;:"
+            starts.append(paragraph[index] or (bool(ended) and not trails and not continues))
+        ended = text if is_end else ended + text if ended and trails else ""
+    return starts
