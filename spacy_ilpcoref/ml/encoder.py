@@ -21,8 +21,9 @@ from .pieces import PieceTable
 
 LEXICAL_WIDTH = 128
 MAX_SCHEMES = 8
-_SUFFIXES, _SHAPES, _PLACES = 1024, 128, 8
-_CHUNK = 128  # the most words that the LSTM reads in a row
+SUFFIXES, SHAPES, _PLACES = 1024, 128, 8
+SPELLING_ROWS, PLACE_ROWS = SUFFIXES + SHAPES, _PLACES + MAX_SCHEMES
+CHUNK = 128  # the most words that the LSTM reads in a row
 _GROUP = 2048  # the most words in one pass when predicting, which bounds memory and suits the cache
 
 
@@ -40,8 +41,8 @@ def build_encoder(width: int, depth: int, table_width: int, context: Model | Non
         raise SettingError(f"The encoder needs an even width and positive sizes, not {width, depth, table_width}.")
     layers = [
         dense(table_width, width, scale=0.7),
-        embedding(_SUFFIXES + _SHAPES, width),
-        embedding(_PLACES + MAX_SCHEMES, width),
+        embedding(SPELLING_ROWS, width),
+        embedding(PLACE_ROWS, width),
         *(bilstm(width) for _ in range(depth)),
     ]
     model: Model = Model(
@@ -67,11 +68,12 @@ def _init(model: Model, X: Any = None, Y: Any = None) -> None:
 
 
 @lru_cache(maxsize=20_000)
-def _spelling(word: str) -> tuple[int, int]:
+def spelling(word: str) -> tuple[int, int]:
+    """The rows of a word's last three letters and of its shape."""
     shape = "".join("X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in word)
     shape = re.sub(r"(.)\1{2,}", r"\1\1", shape)[:6]
     suffix = word[-3:].lower().encode(errors="replace")
-    return crc32(suffix) % _SUFFIXES, _SUFFIXES + crc32(shape.encode(errors="replace")) % _SHAPES
+    return crc32(suffix) % SUFFIXES, SUFFIXES + crc32(shape.encode(errors="replace")) % SHAPES
 
 
 def chunk_lengths(sentences: Array, most: int) -> list[int]:
@@ -100,15 +102,15 @@ def _forward(model: Model, inputs: tuple[Sequence[Words], Sequence[int]], is_tra
     projected, backprop_project = project(masked(static, dropout_mask(model, static, is_train, 0.5)), is_train)
     # Some words lose their vector in training, so that the context and the spelling learn to stand in for it.
     known = dropout_mask(model, projected[:, :1], is_train, 0.15)
-    spelt, backprop_spell = spell((masked(projected, known), np.array([_spelling(t) for t in numbers]).T), is_train)
-    vectors, backprop_place = place((spelt[rows], _places(texts, schemes)), is_train)
+    spelt, backprop_spell = spell((masked(projected, known), np.array([spelling(t) for t in numbers]).T), is_train)
+    vectors, backprop_place = place((spelt[rows], places(texts, schemes)), is_train)
     backprop_context = []
     for layer in context:
         added, backprop = layer(texts, is_train)
         vectors += added
         backprop_context.append(backprop)
 
-    lengths = np.array([length for words in texts for length in chunk_lengths(words.sentences, _CHUNK)])
+    lengths = np.array([length for words in texts for length in chunk_lengths(words.sentences, CHUNK)])
     ends = np.cumsum(lengths)
     passes = []
     for group in np.array_split(np.arange(len(lengths)), 1 if is_train else -(-len(rows) // _GROUP)):
@@ -136,7 +138,7 @@ def _forward(model: Model, inputs: tuple[Sequence[Words], Sequence[int]], is_tra
     return Encoding(masked(vectors, output_mask), lexical[rows]), backprop_encoder
 
 
-def _places(texts: Sequence[Words], schemes: Sequence[int]) -> Array:
+def places(texts: Sequence[Words], schemes: Sequence[int]) -> Array:
     """Two rows a word: whether it starts or ends a sentence and is quoted, and the annotation scheme."""
     sentences, segments = join([words.sentences for words in texts]), join([words.segments for words in texts])
     lengths = [len(words) for words in texts]

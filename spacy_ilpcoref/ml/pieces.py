@@ -13,6 +13,12 @@ from ..scores import Array
 _CACHE_SIZE = 50_000
 
 
+def quantize(matrix: Array) -> tuple[Array, Array]:
+    """8-bit rows and an (n, 1) scale for each, whose product is close to `matrix`."""
+    scales = np.maximum(np.abs(matrix).max(axis=1, keepdims=True), 1e-9) / 127
+    return np.round(matrix / scales).astype(np.int8), scales.astype(np.float32)
+
+
 class PieceTable:
     """BERT's WordPiece vocabulary with one row of 8-bit numbers a piece. Columns fall in order of variance."""
 
@@ -27,9 +33,12 @@ class PieceTable:
         centred = vectors.astype(np.float64) - vectors.mean(axis=0)
         rotated = centred @ np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :width]
         rotated /= rotated.std()
-        scales = np.maximum(np.abs(rotated).max(axis=1, keepdims=True), 1e-9) / 127
-        rows = np.round(rotated / scales).astype(np.int8)
-        return cls({"pieces": "\n".join(pieces), "rows": rows, "scales": scales.astype("f"), "lowercase": lowercase})
+        rows, scales = quantize(rotated)
+        return cls({"pieces": "\n".join(pieces), "rows": rows, "scales": scales, "lowercase": lowercase})
+
+    def window_ends(self) -> tuple[int, int]:
+        """The pieces that BERT puts before and after a window."""
+        return self._ids["[CLS]"], self._ids["[SEP]"]
 
     def split(self, word: str) -> list[int]:
         """The longest pieces from left to right, between punctuation marks."""

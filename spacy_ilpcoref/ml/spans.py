@@ -119,3 +119,19 @@ def _score(model: Model, vectors: Array, room: Array, is_train: bool) -> tuple[S
         return backprop_project(np.hstack([d_first, d_last, d_inside * _INSIDE, gradient.heads[:, None]]))
 
     return SpanScores(scores, projected[: len(room), -1].copy()), backprop
+
+
+def select(logits: Array, threshold: float, chosen: dict[tuple[int, int], float]) -> dict[tuple[int, int], float]:
+    """Add to `chosen` the spans over the threshold, best first, unless one crosses a span that is already there."""
+    starts, extras = np.nonzero(logits > np.log(threshold / (1 - threshold)))
+    ranked = sorted(zip(logits[starts, extras].tolist(), starts.tolist(), (starts + extras + 1).tolist()), reverse=True)
+    latest_end, earliest_start = [0] * (len(logits) + 1), [len(logits)] * (len(logits) + 1)
+    for logit, start, end in [*((logit, *span) for span, logit in chosen.items()), *ranked]:
+        if (
+            (start, end) in chosen
+            or end - start == 1
+            or not (max(latest_end[start + 1 : end]) > end or min(earliest_start[start + 1 : end]) < start)
+        ):
+            chosen.setdefault((start, end), logit)
+            latest_end[start], earliest_start[end] = max(latest_end[start], end), min(earliest_start[end], start)
+    return chosen

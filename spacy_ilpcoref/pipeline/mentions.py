@@ -17,7 +17,7 @@ from ..annotations.hints import hinted_offsets
 from ..annotations.scores import offsets, write_mentions
 from ..errors import SettingError
 from ..lang.phrases import guess_head
-from ..ml.spans import IMPOSSIBLE, SpanScores
+from ..ml.spans import IMPOSSIBLE, SpanScores, select
 from ..scores import CERTAIN, Array, in_text_order, log_softmax, sigmoid
 from ..text.words import Words, read_words
 from .base import Scorer
@@ -131,19 +131,3 @@ def _on_tokens(logits: Array, words: Words) -> Array:
     inside = np.concatenate([[False], inside, np.zeros(logits.shape[1], dtype=bool)])
     starts = np.arange(len(logits))[:, None]
     return np.where(inside[starts] | inside[starts + 1 + np.arange(logits.shape[1])], IMPOSSIBLE, logits)
-
-
-def select(logits: Array, threshold: float, chosen: dict[tuple[int, int], float]) -> dict[tuple[int, int], float]:
-    """Add to `chosen` the spans over the threshold, best first, unless one crosses a span that is already there."""
-    starts, extras = np.nonzero(logits > np.log(threshold / (1 - threshold)))
-    ranked = sorted(zip(logits[starts, extras].tolist(), starts.tolist(), (starts + extras + 1).tolist()), reverse=True)
-    latest_end, earliest_start = [0] * (len(logits) + 1), [len(logits)] * (len(logits) + 1)
-    for logit, start, end in [*((logit, *span) for span, logit in chosen.items()), *ranked]:
-        if (
-            (start, end) in chosen
-            or end - start == 1
-            or not (max(latest_end[start + 1 : end]) > end or min(earliest_start[start + 1 : end]) < start)
-        ):
-            chosen.setdefault((start, end), logit)
-            latest_end[start], earliest_start[end] = max(latest_end[start], end), min(earliest_start[end], start)
-    return chosen

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -103,6 +104,15 @@ def _read(doc: Doc, table: Array) -> Words:
         np.array(segments, dtype=np.int32),
         np.zeros(0),
     )
+
+
+def words_of(tokens: Sequence[str], spaces: Sequence[bool], sentence_starts: Sequence[bool] | None) -> Words:
+    """The words of a corpus document, with no Doc between. Without `sentence_starts`, they are found from the words."""
+    texts, paragraph = ["".join(_split(token)) or token for token in tokens], [False] * len(tokens)
+    segments = _quotations(list(tokens), texts, [True, *spaces[:-1], True], paragraph)
+    starts = _sentence_starts(texts, segments, paragraph) if sentence_starts is None else sentence_starts
+    sentences, places = np.cumsum([False, *starts[1:]], dtype=np.int32), np.arange(len(texts), dtype=np.int32)
+    return Words(texts, [text.lower() for text in texts], places, sentences, np.array(segments, np.int32), np.zeros(0))
 
 
 def _quotations(raw: list[str], texts: list[str], spaced: list[bool], paragraph: list[bool]) -> list[int]:
