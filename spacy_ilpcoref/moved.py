@@ -19,6 +19,7 @@ MOVED = {
     "annotations.resolved": ["output.resolved"],
     "annotations.scored": ["annotations.scores"],
     "annotations.words": ["text.words"],
+    "decoding.blocks": ["decoding.partition"],
     "formats.any": ["formats.registry"],
     "language": ["lang.data"],
     "pipeline.factories": ["factories"],

@@ -134,6 +134,7 @@ class Solution:
     components: int = 0
     optimal_components: int = 0
     anaphoric: Array | None = None  # (n,) the program's y, where it may differ from "not first in its entity"
+    merges: Mapping[str, int] = field(default_factory=dict)  # how many each stage of the default decoder made
 
 
 def in_text_order(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:

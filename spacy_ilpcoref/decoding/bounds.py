@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from ..scores import Array, group
-from .blocks import Blocks
 from .greedy import best_antecedents
 from .objective import WORST_LINK, Objective
+from .partition import Partition
 
 _STEP = 400
 
@@ -26,30 +26,27 @@ def _best_links(objective: Objective, entities: Array, *, inside: bool) -> list[
     return sorted(links, reverse=True)
 
 
-def meet_bounds(objective: Objective, blocks: Blocks, entities: Array, least: int, most: int) -> Array | None:
-    """Rebuild `entities` from fresh blocks, strongest links first, and stop or go on until the count fits."""
+def meet_bounds(objective: Objective, partition: Partition, entities: Array, *, least: int, most: int) -> Array | None:
+    """Rebuild `entities` in a fresh partition, strongest links first, and stop or go on until the count fits."""
     mentions = range(len(entities))
-    count = len(set(blocks.roots(mentions).tolist()))
 
     def join(one: int, other: int) -> bool:
-        nonlocal count
-        if possible := blocks.find(one) != blocks.find(other) and not blocks.conflict(one, other):
-            blocks.join(one, other)
-            count -= 1
+        if possible := partition.find(one) != partition.find(other) and not partition.conflict(one, other):
+            partition.join(one, other)
         return possible
 
     inside = [(i, j) for _, i, j in _best_links(objective, entities, inside=True)]
     for i, j in [*inside, *enumerate(entities.tolist())]:
-        if count > least:
+        if len(partition) > least:
             join(i, j)
     for _ in range(3):
-        for _, i, j in _best_links(objective, blocks.roots(mentions), inside=False) if count > most else ():
-            if count > most:
+        for _, i, j in _best_links(objective, partition.roots(mentions), inside=False) if len(partition) > most else ():
+            if len(partition) > most:
                 join(i, j)
-    if count > most:  # whatever is left goes, smallest first, to the largest entity that accepts it
-        firsts = [members[0] for members in sorted(group(blocks.roots(mentions)), key=len, reverse=True)]
+    if len(partition) > most:  # whatever is left goes, smallest first, to the largest entity that accepts it
+        firsts = [members[0] for members in sorted(group(partition.roots(mentions)), key=len, reverse=True)]
         hosts = firsts[:most]
         for first in reversed(firsts[most:]):
-            if count > most and not any(join(host, first) for host in hosts):
+            if len(partition) > most and not any(join(host, first) for host in hosts):
                 hosts.append(first)
-    return blocks.roots(mentions) if least <= count <= most else None
+    return partition.roots(mentions) if least <= len(partition) <= most else None

@@ -50,4 +50,5 @@ def evidence(scores: Scores, entities: Array) -> Array:
 
 
 def confidences(scores: Scores, entities: Array, coefficients: Sequence[float]) -> Array:
+    """(n,): the probability that each mention is in the right cluster, under a calibration."""
     return sigmoid(evidence(scores, entities) @ np.array(coefficients))

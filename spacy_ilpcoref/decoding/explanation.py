@@ -7,12 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..scores import Array, Facts, Link, Scores, antecedent_probabilities, sigmoid
-from .blocks import Blocks, describe
 from .greedy import best_antecedents
+from .partition import Partition, describe, shortest_chain
 
 
 @dataclass(frozen=True)
 class Explanation:
+    """What `doc._.coref.explain` gives. `print` shows it in sentences."""
+
     together: bool
     decided_by: str  # "scores", or the name of a hint, constraint or setting
     reasons: tuple[str, ...]
@@ -29,6 +31,7 @@ class Explanation:
 
 
 def explain(scores: Scores, facts: Facts, entities: Array, one: int, other: int) -> Explanation:
+    """Why two mentions, given by index, are together or apart in `entities`."""
     one, other = sorted((one, other))
     probability, new = antecedent_probabilities(scores.rank, scores.anaphor, len(scores))
     together = bool(entities[one] == entities[other])
@@ -47,15 +50,16 @@ def explain(scores: Scores, facts: Facts, entities: Array, one: int, other: int)
 def _why_together(
     scores: Scores, facts: Facts, entities: Array, one: int, other: int, probability: Array
 ) -> tuple[str, list[str]]:
-    stated = [link for link in Blocks(scores, facts).links if entities[link.first] == entities[link.second]]
+    stated = [link for link in Partition(scores, facts).links if entities[link.first] == entities[link.second]]
     inside = (entities[scores.antecedent] == entities[one]) & (entities[scores.anaphor] == entities[one])
     best = best_antecedents(np.where(inside, probability, -1), scores.anaphor)
     picked = [
         Link(int(scores.antecedent[pair]), int(scores.anaphor[pair]), f"the antecedent score ({probability[pair]:.2f})")
         for pair in best[inside[best]]
     ]
-    chain = Blocks.chain(one, other, stated) or Blocks.chain(one, other, [*stated, *picked])
-    names = dict.fromkeys(link.reason for link in chain if not link.reason.startswith("the antecedent score"))
+    chain = shortest_chain(one, other, stated) or shortest_chain(one, other, [*stated, *picked])
+    stated_pairs = {frozenset((link.first, link.second)) for link in stated}
+    names = dict.fromkeys(link.reason for link in chain if frozenset((link.first, link.second)) in stated_pairs)
     default = "the bound on entities" if facts.max_entities == len(np.unique(entities)) else "scores"
     return " and ".join(names) or default, [describe(link, "with", scores, facts) for link in chain]
 
@@ -63,11 +67,11 @@ def _why_together(
 def _why_apart(
     scores: Scores, facts: Facts, entities: Array, one: int, other: int, probability: Array, new: Array
 ) -> tuple[str, list[str]]:
-    blocks = Blocks(scores, facts)
+    partition = Partition(scores, facts)
     for mention in np.flatnonzero(np.isin(entities, entities[[one, other]])).tolist():
-        blocks.join(mention, int(entities[mention]))
-    if conflict := blocks.conflict(one, other):
-        return conflict.reason.partition(" (")[0], [describe(conflict, "apart from", scores, facts)]
+        partition.join(mention, int(entities[mention]))
+    if conflict := partition.conflict(one, other):
+        return conflict.reason, [describe(conflict, "apart from", scores, facts)]
 
     def share(entity: int) -> float:
         return float(probability[(scores.anaphor == other) & (entities[scores.antecedent] == entity)].sum())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import ClassVar
 
 import numpy as np
@@ -33,6 +33,7 @@ class Greedy:
     """
 
     rule: str  # "closest", "best", "all", or "gold" for ORACLE-LINK
+    _: KW_ONLY
     anaphoricity: str | None = None
     types: str | None = None
     threshold: float = 0.5

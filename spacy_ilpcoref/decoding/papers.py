@@ -10,9 +10,10 @@ import numpy as np
 from ..errors import HintError, SettingError, SolverError
 from ..scores import Facts, Scores, Solution, connect, group
 from .constraints import ANAPHORICITY, EQUIVALENCE, TYPES
-from .highs import Limits
-from .program import Constraint, Problem, Program
-from .solving import broken_rows, solve, summarize
+from .limits import Limits
+from .problem import Problem
+from .program import Constraint, Program
+from .solving import solve_in_highs, summarize
 
 MAX_MENTIONS = 1000
 UNSCORED = -8.0  # the log-odds of a pair that the scorer passed over
@@ -20,6 +21,7 @@ SYSTEMS: dict[str, tuple[Constraint, ...]] = {"c": (), "c,a": ANAPHORICITY, "c,e
 
 
 def require_small(scores: Scores) -> None:
+    """Refuse a text whose full program would not fit in memory."""
     if len(scores) > MAX_MENTIONS:
         raise SettingError(
             f"An unreduced program takes at most {MAX_MENTIONS} mentions, and this text has {len(scores)}. "
@@ -39,6 +41,7 @@ class PapersProgram:
     obeys_hints: ClassVar[bool] = False
 
     def program(self, scores: Scores, facts: Facts) -> Program:
+        """The program of the whole text."""
         require_small(scores)
         pair = np.full((len(scores), len(scores)), UNSCORED)
         pair[scores.antecedent, scores.anaphor] = scores.pair
@@ -59,15 +62,15 @@ class PapersProgram:
                 objective += whole.problem.value(nodes.tolist())
                 continue
             program = Program(whole.problem.part(nodes), whole.constraints)
-            result = solve(program, self.limits)
+            result = solve_in_highs(program, self.limits)
             if result.status == "infeasible":
                 raise HintError("No assignment obeys all the decoder's constraints. Loosen those that you added.")
-            if result.values is None or any(broken_rows(program, result.values)):
+            if result.values is None:
                 raise SolverError(
                     "The limit came before any assignment that obeys your constraints. Raise max_iterations."
                 )
             results.append(result)
-            objective += float(result.values[:-1] @ program.gains)
+            objective += program.objective(result.values)
             entities[nodes] = nodes[result.entities]
             if whole.problem.types is not None:
                 types[nodes] = result.values[program.z].argmax(axis=1)

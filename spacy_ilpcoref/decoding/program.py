@@ -9,55 +9,10 @@ from typing import Any
 import numpy as np
 
 from ..scores import Array, connect
+from .problem import Problem
 
 ABSENT = -1  # in place of a column: a variable that is always 0
-
-
-@dataclass(frozen=True)
-class Problem:
-    """The gains of a program over k nodes, which are mentions or groups of them, in order of first mention.
-
-    Matrices are read above the diagonal. A gain of -inf rules the choice out, and None leaves the variables out.
-    """
-
-    pair: Array  # (k, k) of x: i and j are one entity
-    anaphoric: Array | None = None  # (k,) of y: j has an antecedent
-    types: Array | None = None  # (k, t) of z: i has the type t
-    link: Array | None = None  # (k, k) of a: i is the antecedent that j picks
-    blocks: Array | None = None  # (k,) nodes with the same number must be one entity
-    entities: tuple[int, int] | None = None  # the least and the most
-    offset: float = 0.0
-
-    def __len__(self) -> int:
-        return len(self.pair)
-
-    def part(self, nodes: Array) -> Problem:
-        """The problem over some nodes, in rising order."""
-        square = (nodes[:, None], nodes)
-
-        def pick(values: Array | None, where: Any) -> Array | None:
-            return None if values is None else values[where]
-
-        return Problem(
-            self.pair[square],
-            pick(self.anaphoric, nodes),
-            pick(self.types, nodes),
-            pick(self.link, square),
-            pick(self.blocks, nodes),
-        )
-
-    def value(self, members: Sequence[int]) -> float:
-        """What one entity adds to the objective. Its members come in rising order."""
-        nodes = np.array(members)
-        total = 0.0 if self.types is None else self.types[nodes].sum(axis=0).max()
-        if len(nodes) > 1:
-            square, above = (nodes[:, None], nodes), nodes[:, None] < nodes
-            total += self.pair[square][above].sum()
-            if self.anaphoric is not None:
-                total += self.anaphoric[nodes[1:]].sum()
-            if self.link is not None:
-                total += np.where(above, self.link[square], -np.inf)[:, 1:].max(axis=0).sum()
-        return float(total)
+TOLERANCE = 1e-6  # a smaller difference is rounding error
 
 
 @dataclass(frozen=True)
@@ -73,10 +28,12 @@ class Rows:
         return len(self.columns)
 
     def violated(self, values: Array) -> Rows:
-        """`values` has one extra 0 at its end, which ABSENT picks."""
+        """The rows that an assignment breaks. `values` has one extra 0 at its end, which ABSENT picks."""
+        if not len(self):
+            return self
         coefficients = np.broadcast_to(self.coefficients, self.columns.shape)
         total = (values[self.columns] * coefficients).sum(axis=1)
-        broken = (total > self.upper + 1e-6) | (total < self.lower - 1e-6)
+        broken = (total > self.upper + TOLERANCE) | (total < self.lower - TOLERANCE)
         return Rows(self.columns[broken], coefficients[broken], self.lower, self.upper)
 
 
@@ -90,7 +47,7 @@ def lazy(constraint: Constraint) -> Constraint:
 
 
 class Program:
-    """`x`, `y`, `z` and `a` hold each variable's column, in the shape of its gains. `x` is symmetric."""
+    """`x`, `y`, `z`, `a` and `w` hold each variable's column, in the shape of its gains. `x` is symmetric."""
 
     def __init__(self, problem: Problem, constraints: Sequence[Constraint]) -> None:
         self.problem, self.constraints = problem, constraints
@@ -101,7 +58,8 @@ class Program:
         self.x = np.maximum(self.x, self.x.T)
         self.y = self._variables(problem.anaphoric, np.ones(size, dtype=bool))
         self.a = self._variables(problem.link, self.above & (self.x != ABSENT))
-        self.z = self._variables(problem.types, _undominated(problem.types, size))
+        self.z = self._labels(problem.types, (size, 0))
+        self.w = self._labels(problem.attributes, (size, 0, 1))
 
     def _variables(self, gains: Array | None, wanted: Array) -> Array:
         columns = np.full(wanted.shape, ABSENT, dtype=np.int32)
@@ -111,14 +69,32 @@ class Program:
             self.gains = np.concatenate([self.gains, gains[wanted]])
         return columns
 
+    def _labels(self, gains: Array | None, empty: tuple[int, ...]) -> Array:
+        """A label that suits every node less than one other label does is in no optimum, and gets no variables."""
+        if gains is None:
+            return np.zeros(empty, dtype=np.int32)
+        dominated = (gains[..., :, None] < gains[..., None, :]).all(axis=0).any(axis=-1)
+        return self._variables(gains, np.broadcast_to(~dominated, gains.shape))
+
     def rows(self, *, lazy_too: bool = False) -> list[Rows]:
+        """The rows of each constraint that is not lazy, and with `lazy_too` all rows of the others."""
         rows = [constraint(self) for constraint in self.constraints if not hasattr(constraint, "is_lazy")]
         return rows + self.lazy_rows(None) if lazy_too else rows
 
     def lazy_rows(self, values: Array | None) -> list[Rows]:
+        """The rows of each lazy constraint that `values` may violate."""
         return [constraint(self, values) for constraint in self.constraints if hasattr(constraint, "is_lazy")]
 
+    def is_feasible(self, values: Array) -> bool:
+        """Whether an assignment obeys every constraint."""
+        return not any(len(rows.violated(values)) for rows in (*self.rows(), *self.lazy_rows(values)))
+
+    def objective(self, values: Array) -> float:
+        """The gain of an assignment, without the problem's offset."""
+        return float(values[:-1] @ self.gains)
+
     def entities(self, values: Array) -> Array:
+        """The partition that an assignment stands for."""
         first, second = np.nonzero((values[self.x] > 0.5) & self.above)
         return connect(self.size, first.tolist(), second.tolist())
 
@@ -129,32 +105,20 @@ class Program:
         anaphors = np.flatnonzero((same & self.above).any(axis=0))
         values[self.x[same]] = values[self.y[anaphors]] = 1
         if self.problem.link is not None:
-            values[
-                self.a[np.where(same & self.above, self.problem.link, -np.inf).argmax(axis=0)[anaphors], anaphors]
-            ] = 1
-        if self.problem.types is not None:
-            totals = np.zeros(self.z.shape)
-            np.add.at(totals, entities, np.where(self.z == ABSENT, -np.inf, self.problem.types))
-            values[self.z[np.arange(self.size), totals.argmax(axis=1)[entities]]] = 1
+            antecedents = np.where(same & self.above, self.problem.link, -np.inf).argmax(axis=0)
+            values[self.a[antecedents[anaphors], anaphors]] = 1
+        for columns, gains in ((self.z, self.problem.types), (self.w, self.problem.attributes)):
+            if gains is not None:
+                totals = np.zeros(columns.shape)
+                np.add.at(totals, entities, np.where(columns == ABSENT, -np.inf, gains))
+                values[np.take_along_axis(columns, totals.argmax(axis=-1)[entities][..., None], -1)] = 1
         values[ABSENT] = 0
         return values
 
     def names(self) -> list[str]:
+        """Each column's name, such as `x_0_2`."""
         names = [""] * len(self.gains)
-        for letter, columns in (
-            ("x", np.where(self.above, self.x, ABSENT)),
-            ("y", self.y),
-            ("z", self.z),
-            ("a", self.a),
-        ):
+        for letter, columns in zip("xyzaw", (np.where(self.above, self.x, ABSENT), self.y, self.z, self.a, self.w)):
             for place in np.argwhere(columns != ABSENT).tolist():
                 names[columns[tuple(place)]] = "_".join(map(str, [letter, *place]))
         return names
-
-
-def _undominated(types: Array | None, size: int) -> Array:
-    """A type that suits every node less than one other type does is in no optimum."""
-    if types is None:
-        return np.zeros((size, 0), dtype=bool)
-    dominated = np.any((types[:, :, None] < types[:, None, :]).all(axis=0), axis=1)
-    return np.broadcast_to(~dominated, types.shape)

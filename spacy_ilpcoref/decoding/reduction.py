@@ -1,16 +1,16 @@
-"""The approximations that make the default program small: contracting mentions, and pruning pairs."""
+"""The program of a window over fragments, and the approximations that make it small: contraction and pruning."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ..scores import Array, connect, group
-from .blocks import Blocks
 from .objective import WORST_LINK, Objective
-from .program import Problem
-from .solving import merge_gains
+from .partition import Partition
+from .problem import Problem
 
 _NEGLIGIBLE = 0.005
 _LIKELY_LINK, _LIKELY_PAIRS = 0.15, 1.0
@@ -25,124 +25,161 @@ class Reduced(NamedTuple):
     probability: Array  # (k, k) that a node's first mention picks its antecedent in an earlier node
 
 
-def contract(objective: Objective, blocks: Blocks, fragments: Array, start: int, end: int, threshold: float) -> None:
-    """From left to right, a mention joins the fragment that holds most of its antecedent probability.
+def whole_problem(objective: Objective, partition: Partition) -> Problem:
+    """The problem with a node for each mention, and nothing left out."""
+    count = len(objective.scores)
+    terms, mentions = objective.terms(0, count), range(count)
+    pair, link = np.zeros((count, count)), np.full((count, count), WORST_LINK)
+    pair[terms.antecedent, terms.anaphor], link[terms.antecedent, terms.anaphor] = terms.pair, terms.link
+    pair[partition.conflicts(mentions)] = -np.inf
+    blocks = partition.roots(mentions)
+    return Problem(pair, objective.anaphoric, objective.types, link, blocks, attributes=objective.attributes)
 
-    That share must be above the threshold, its pairs with the fragment must not sum below 0, and no fact may object.
-    A mention that a fact ties to another entity is left to the program, since joining would fuse the two unweighed.
+
+class Window:
+    """The mentions from `start` to `end`, with all before them settled.
+
+    `fragments` names each mention's fragment by its first mention. Contraction changes it and `partition` in place.
     """
-    terms = objective.terms(start, end)
-    likely = np.flatnonzero(terms.probability > _NEGLIGIBLE)
-    options: dict[int, list[tuple[int, float]]] = {}
-    for i, j, probability in zip(
-        *(part[likely].tolist() for part in (terms.antecedent, terms.anaphor, terms.probability))
-    ):
-        options.setdefault(j, []).append((i, probability))
-    bounds = (objective.first_pairs[start : end + 1] - objective.first_pairs[start]).tolist()
-    for j, candidates in options.items():
-        shares: dict[int, float] = {}
-        for i, probability in candidates:
-            fragment = fragments.item(i)
-            shares[fragment] = shares.get(fragment, 0.0) + probability
-        best = max(shares, key=shares.__getitem__)
-        untied = blocks.find(j) in (j, blocks.find(best))
-        if shares[best] > threshold and untied and _may_join(blocks, best, j, start):
-            pairs = slice(bounds[j - start], bounds[j - start + 1])
-            if terms.pair[pairs] @ (fragments.take(terms.antecedent[pairs]) == best) >= 0:
-                fragments[j] = best
-                blocks.join(best, j)
+
+    def __init__(self, objective: Objective, partition: Partition, fragments: Array, *, start: int, end: int) -> None:
+        self.objective, self.partition, self.fragments = objective, partition, fragments
+        self.start, self.end, self.terms = start, end, objective.terms(start, end)
+
+    def contract(self, threshold: float) -> None:
+        """From left to right, a mention joins the fragment that holds most of its antecedent probability.
+
+        That share must be above the threshold, also after the cost of disagreeing attributes. Its pairs with the
+        fragment must not sum below 0, and no fact may object. A mention that a fact ties to another entity is left to
+        the program, since joining would fuse the two unweighed.
+        """
+        terms, fragments, partition, start = self.terms, self.fragments, self.partition, self.start
+        likely = np.flatnonzero(terms.probability > _NEGLIGIBLE)
+        options: dict[int, list[tuple[int, float]]] = {}
+        for i, j, probability in zip(
+            *(part[likely].tolist() for part in (terms.antecedent, terms.anaphor, terms.probability))
+        ):
+            options.setdefault(j, []).append((i, probability))
+        bounds = (self.objective.first_pairs[start : self.end + 1] - self.objective.first_pairs[start]).tolist()
+        agreement = _Agreement(self.objective)
+        for j, candidates in options.items():
+            shares: dict[int, float] = {}
+            for i, probability in candidates:
+                fragment = fragments.item(i)
+                shares[fragment] = shares.get(fragment, 0.0) + probability
+            best = max(shares, key=shares.__getitem__)
+            if shares[best] > threshold and partition.find(j) in (j, partition.find(best)) and self._may_join(best, j):
+                pairs = slice(bounds[j - start], bounds[j - start + 1])
+                affinity = terms.affinity[pairs] @ (fragments.take(terms.antecedent[pairs]) == best)
+                if affinity >= 0 and agreement.admit(best, j, share=shares[best], threshold=threshold):
+                    fragments[j] = best
+                    partition.join(best, j)
+
+    def components(self, largest: int) -> tuple[Reduced, list[list[int]]]:
+        """Prune, and give the groups of two or more nodes that are solved alone.
+
+        The solver's time grows steeply with a component's size. In one of over `largest` nodes, the pairs that gain
+        most are contracted, a few at a time, until it is small enough or falls apart.
+        """
+        own = self.fragments[self.start : self.end]
+        while True:
+            reduced = self._reduce()
+            first, second = _kept_pairs(reduced, self.objective.weights.pair)
+            component = connect(len(reduced.firsts), first.tolist(), second.tolist())
+            sizes = np.bincount(component, minlength=len(component))
+            quotas = np.minimum(sizes - largest, sizes // _ROUND_SHARE + 1)
+            crowded = quotas[component[first]] > 0
+            sides = (component[first], reduced.firsts[first], reduced.firsts[second])
+            merges = self._merge_round(zip(*(side[crowded].tolist() for side in sides)), quotas.tolist())
+            if not merges:
+                return reduced, [nodes for nodes in group(component) if len(nodes) > 1]
+            for one, other in sorted(merges, reverse=True):
+                own[own == other] = one
+
+    def _merge_round(self, pairs: Iterator[tuple[int, int, int]], quotas: list[int]) -> list[tuple[int, int]]:
+        """Join some of the pairs (component, fragment, later fragment), which come best first.
+
+        The best pair that may join always does, so that each round gets ahead. After it, each component looks at its
+        quota of pairs, and passes over those whose gain an earlier merge of this round has made stale.
+        """
+        best = next(((one, other) for _, one, other in pairs if self._may_join(one, other)), None)
+        if best is None:
+            return []
+        self.partition.join(*best)
+        merges, touched, find = [best], set(best), self.partition.find
+        for part, one, other in pairs:
+            quotas[part] -= 1
+            stale = other in touched or (one in touched and find(one) != find(other))
+            if quotas[part] >= 0 and not stale and self._may_join(one, other):
+                self.partition.join(one, other)
+                merges.append((one, other))
+                touched.update((one, other))
+        return merges
+
+    def _may_join(self, one: int, other: int) -> bool:
+        """Entities of earlier windows are settled, so what a hint ties to one of them may join no other."""
+        one, other = self.partition.find(one), self.partition.find(other)
+        return one == other or (max(one, other) >= self.start and not self.partition.conflict(one, other))
+
+    def _reduce(self) -> Reduced:
+        """The program over the fragments has the same form as that over the mentions."""
+        terms, fragments, partition, start, end = self.terms, self.fragments, self.partition, self.start, self.end
+        earlier, later = fragments.take(terms.antecedent), fragments.take(terms.anaphor)
+        firsts = np.unique(fragments[start:end])
+        if start:  # carry the entities that could gain a mention, and those that a hint ties to one
+            tempting = (terms.probability > _NEGLIGIBLE) | (terms.affinity > 0)
+            tied = partition.roots(firsts.tolist())
+            firsts = np.unique(np.concatenate([firsts, earlier[tempting], tied[tied < start]]))
+        size = len(firsts)
+        node = np.full(end, size, dtype=np.int32)  # other entities share one more node, which is cut off below
+        node[firsts] = np.arange(size)
+        cell = node.take(earlier) * (size + 1) + node.take(later)
+
+        def square(flat: Array) -> Array:
+            return flat.reshape(size + 1, size + 1)[:size, :size].astype(float, copy=False)
+
+        pair = square(np.bincount(cell, terms.pair, (size + 1) ** 2))
+        pair = pair + pair.T
+        picks = np.flatnonzero(later == terms.anaphor)  # only a fragment's first mention still picks an antecedent
+        link = np.full((size + 1) ** 2, WORST_LINK)
+        np.maximum.at(link, cell[picks], terms.link[picks].astype(float))
+        probability = square(np.bincount(cell[picks], terms.probability[picks], (size + 1) ** 2))
+        types, attributes = self.objective.summed_labelings(firsts, node[fragments[start:end]], start)
+        carried = np.flatnonzero(firsts < start)
+        pair[partition.conflicts(firsts.tolist())] = -np.inf
+        pair[carried[:, None], carried] = -np.inf
+        blocks = partition.roots(firsts.tolist())
+        problem = Problem(pair, self.objective.anaphoric[firsts], types, square(link), blocks, attributes=attributes)
+        return Reduced(problem, firsts, probability)
 
 
-def _may_join(blocks: Blocks, one: int, other: int, start: int) -> bool:
-    """Entities of earlier windows are settled, so what a hint ties to one of them may join no other."""
-    one, other = blocks.find(one), blocks.find(other)
-    return one == other or (max(one, other) >= start and not blocks.conflict(one, other))
+class _Agreement:
+    """The attributes of the fragments while they are contracted."""
+
+    def __init__(self, objective: Objective) -> None:
+        self._objective = objective
+        self._totals: dict[int, Array] = {}
+
+    def admit(self, fragment: int, mention: int, *, share: float, threshold: float) -> bool:
+        """Add the mention, if its share stays above the threshold once the cost is taken off its log-odds."""
+        if (gains := self._objective.attributes) is None:
+            return True
+        before = self._totals[fragment] if fragment in self._totals else self._objective.settled_attributes(fragment)
+        after = before + gains[mention]
+        share_left = share * np.exp((after.max(axis=1) - before.max(axis=1)).sum())
+        if admitted := bool(share_left > threshold * (share_left + 1 - share)):
+            self._totals[fragment] = after
+        return admitted
 
 
-def reduce(objective: Objective, blocks: Blocks, fragments: Array, start: int, end: int) -> Reduced:
-    """The program over the fragments has the same form as that over the mentions."""
-    terms = objective.terms(start, end)
-    earlier, later = fragments.take(terms.antecedent), fragments.take(terms.anaphor)
-    firsts = np.unique(fragments[start:end])
-    if start:  # carry the entities that could gain a mention, and those that a hint ties to one
-        tempting = (terms.probability > _NEGLIGIBLE) | (terms.pair > 0)
-        tied = blocks.roots(firsts.tolist())
-        firsts = np.unique(np.concatenate([firsts, earlier[tempting], tied[tied < start]]))
-    size = len(firsts)
-    node = np.full(end, size, dtype=np.int32)  # other entities share one more node, which is cut off below
-    node[firsts] = np.arange(size)
-    cell = node.take(earlier) * (size + 1) + node.take(later)
-
-    def square(flat: Array) -> Array:
-        return flat.reshape(size + 1, size + 1)[:size, :size]
-
-    pair = square(np.bincount(cell, terms.pair, (size + 1) ** 2))
-    pair = objective.weights.pair * (pair + pair.T)
-    picks = np.flatnonzero(later == terms.anaphor)  # only a fragment's first mention still picks an antecedent
-    link = np.full((size + 1) ** 2, WORST_LINK)
-    np.maximum.at(link, cell[picks], terms.link[picks].astype(float))
-    probability = square(np.bincount(cell[picks], terms.probability[picks], (size + 1) ** 2))
-    types = np.zeros((size, objective.types.shape[1]))
-    np.add.at(types, node[fragments[start:end]], objective.types[start:end])
-    carried = np.flatnonzero(firsts < start)
-    types[carried] += objective.settled_types[firsts[carried]]
-    pair[blocks.conflicts(firsts.tolist())] = -np.inf
-    pair[carried[:, None], carried] = -np.inf
-    problem = Problem(pair, objective.anaphoric[firsts], types, square(link), blocks.roots(firsts.tolist()))
-    return Reduced(problem, firsts, probability)
-
-
-def is_settled(objective: Objective, blocks: Blocks, fragments: Array, start: int, end: int) -> bool:
-    """A quick test that pruning would leave no pair of fragments, as in most short texts."""
-    terms = objective.terms(start, end)
-    across = fragments.take(terms.antecedent) != fragments.take(terms.anaphor)
-    if (terms.pair[across] > 0).any() or (fragments[start:end] != blocks.roots(range(start, end))).any():
-        return False
-    return not (np.bincount(terms.anaphor[across] - start, terms.probability[across]) > _LIKELY_LINK).any()
-
-
-def _edges(reduced: Reduced, pair_weight: float) -> tuple[Array, Array]:
+def _kept_pairs(reduced: Reduced, pair_weight: float) -> tuple[Array, Array]:
     """The pairs of nodes that pruning keeps: those that must merge, then the others by falling gain."""
     problem = reduced.problem
-    assert problem.types is not None and problem.blocks is not None
-    forced, gains = problem.blocks[:, None] == problem.blocks, merge_gains(problem)
+    assert problem.blocks is not None
+    forced, gains = problem.blocks[:, None] == problem.blocks, problem.merge_gains()
     likely = (reduced.probability > _LIKELY_LINK) | (problem.pair > _LIKELY_PAIRS * pair_weight)
     first, second = np.nonzero((likely & (gains > 0)) | forced)
     first, second = first[first < second], second[first < second]
-    best = problem.types.max(axis=1)
-    retyping = (problem.types[first] + problem.types[second]).max(axis=1) - best[first] - best[second]
-    gains = np.where(forced[first, second], np.inf, gains[first, second] + retyping)
+    gains = np.where(forced[first, second], np.inf, gains[first, second] - problem.relabeling_costs(first, second))
     order = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains > 0)]
     return first[order], second[order]
-
-
-def small_components(
-    objective: Objective, blocks: Blocks, fragments: Array, start: int, end: int, largest: int
-) -> tuple[Reduced, list[list[int]]]:
-    """Prune, and give the groups of two or more nodes that are solved alone.
-
-    HiGHS's time explodes with a component's size. In one of over `largest` nodes, the pairs that gain most are
-    contracted, a few at a time, until it is small enough or falls apart.
-    """
-    while True:
-        reduced = reduce(objective, blocks, fragments, start, end)
-        first, second = _edges(reduced, objective.weights.pair)
-        component = connect(len(reduced.firsts), first.tolist(), second.tolist())
-        sizes = np.bincount(component, minlength=len(component))
-        allowance = np.where(sizes > largest, np.minimum(sizes - largest, sizes // _ROUND_SHARE + 1), 0).tolist()
-        touched: set[int] = set()
-        merges: list[tuple[int, int]] = []
-        for part, one, other in zip(
-            *(side.tolist() for side in (component[first], reduced.firsts[first], reduced.firsts[second]))
-        ):
-            fresh = other not in touched and (one not in touched or blocks.find(one) == blocks.find(other))
-            if allowance[part] > 0:
-                allowance[part] -= bool(merges)
-                if fresh and _may_join(blocks, one, other, start):
-                    touched.update((one, other))
-                    merges.append((one, other))
-                    blocks.join(one, other)
-        if not merges:
-            return reduced, [nodes for nodes in group(component) if len(nodes) > 1]
-        for one, other in sorted(merges, reverse=True):
-            fragments[start:end][fragments[start:end] == other] = one

@@ -30,16 +30,36 @@ def joint(
     max_iterations: int = 5000,
     max_nodes: int = 50,
     max_seconds: float = 30.0,
+    *,
+    max_full: int = 25,
+    support_weight: float = 0.0,
+    gender_weight: float = 0.0,
+    number_weight: float = 0.0,
+    animacy_weight: float = 0.0,
 ) -> Callable:
-    from ..decoding.highs import Limits
     from ..decoding.joint import JointDecoder
+    from ..decoding.limits import Limits
     from ..decoding.objective import Weights
 
     weights = Weights(
-        pair_weight, pair_shift, anaphoricity_weight, type_weight, link_shift, doubt_weight, same_name_bonus
+        pair=pair_weight,
+        pair_shift=pair_shift,
+        anaphoricity=anaphoricity_weight,
+        type=type_weight,
+        link_shift=link_shift,
+        doubt=doubt_weight,
+        same_name=same_name_bonus,
+        support=support_weight,
+        attributes={"gender": gender_weight, "number": number_weight, "animacy": animacy_weight},
     )
     return JointDecoder(
-        weights, Limits(max_iterations, max_nodes, max_seconds), reduce, contraction, window, max_component
+        weights=weights,
+        limits=Limits(iterations=max_iterations, nodes=max_nodes, seconds=max_seconds),
+        reduce=reduce,
+        max_full=max_full,
+        contraction=contraction,
+        window=window,
+        max_component=max_component,
     )
 
 
@@ -91,11 +111,11 @@ def ilp(
     max_seconds: float = 120.0,
 ) -> Callable:
     from ..decoding.constraints import EQUIVALENCE
-    from ..decoding.highs import Limits
+    from ..decoding.limits import Limits
     from ..decoding.papers import SYSTEMS, PapersProgram
 
     if models not in SYSTEMS:
         raise SettingError(f"The models of an ILP are one of {list(SYSTEMS)}, not {models!r}.")
     switched = [rows for rows, on in zip(EQUIVALENCE, (transitivity, euclideanity, anti_euclideanity)) if on]
-    limits = Limits(max_iterations, max_nodes, max_seconds)
+    limits = Limits(iterations=max_iterations, nodes=max_nodes, seconds=max_seconds)
     return PapersProgram((*SYSTEMS[models], *switched, *(constraints or {}).values()), limits)

@@ -7,7 +7,7 @@ from conftest import TEXT, pipeline, texts_of
 from spacy.tokens import Doc, Span
 
 from spacy_ilpcoref.decoding import Facts, Link, Scores
-from spacy_ilpcoref.decoding.blocks import Blocks
+from spacy_ilpcoref.decoding.partition import Partition
 from spacy_ilpcoref.errors import HintError, SettingError
 from spacy_ilpcoref.lang import packaged_language
 from spacy_ilpcoref.rules import grammar
@@ -182,7 +182,7 @@ def test_forms_of_a_name_join_by_their_pooled_scores(genders, expected):
         grammar_must_link=[link for link, same in links if same],
         grammar_cannot_link=[link for link, same in links if not same],
     )
-    assert Blocks(scores, facts).roots(range(8)).tolist() == expected * 2
+    assert Partition(scores, facts).roots(range(8)).tolist() == expected * 2
 
 
 def test_a_users_constraint():
