@@ -22,7 +22,6 @@ from .lang.naming import choose_name
 from .output import pictures
 from .output.resolved import Replacement, Rewriter
 from .scores import Facts, Scores
-from .text.words import read_words
 
 
 def _language(doc: Doc) -> LanguageData:
@@ -114,7 +113,7 @@ class Coref:
         if not isinstance(part, Span | Token) or part.doc is not self.doc:
             raise HintError(f"A hint needs a Span or Token of this Doc, such as doc[0:2], not {part!r}.")
         span = self.doc[part.i : part.i + 1] if isinstance(part, Token) else part
-        return Span(self.doc, *trimmed(read_words(self.doc), span), label)
+        return Span(self.doc, *trimmed(span), label)
 
     def must_link(self, first: Span | Token, second: Span | Token) -> None:
         hints.add_hint(self.doc, hints.MUST_LINK, self._span(first), self._span(second))
@@ -139,7 +138,7 @@ class Coref:
 
     def bound_entities(self, *, least: int | None = None, most: int | None = None) -> None:
         """Bound the number of entities, singletons included."""
-        hints.check_bounds(least, most)
+        least, most = hints.check_bounds(least, most)
         attrs = {"format": FORMAT, "least": least, "most": most}
         self.doc.spans[hints.BOUNDS] = SpanGroup(self.doc, name=hints.BOUNDS, attrs=attrs)
 

@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 from thinc.api import Model
 
+from . import rules  # noqa: F401
 from .errors import SettingError
 from .evaluation import registered as _evaluation  # noqa: F401
 from .pipeline import decoders, registered  # noqa: F401
@@ -166,22 +167,28 @@ def make_resolver(
     scorer: Callable | None,
 ) -> Any:
     from .pipeline.inner import Scorers
-    from .pipeline.resolver import Resolver, Settings, make_knowledge
+    from .pipeline.resolver import Resolver
+    from .pipeline.settings import Settings
 
     if Doc.get_extension("coref")[2] is not _doc_coref:
         raise SettingError("Another plugin has set the extension Doc._.coref. Remove that plugin, or rename its own.")
     settings = Settings(
-        singletons,
-        span_cluster_prefix,
-        constraints,
-        min_entities,
-        max_entities,
-        min_confidence,
-        calibration,
-        keep_scores,
+        singletons=singletons,
+        span_cluster_prefix=span_cluster_prefix,
+        aliases=aliases,
+        ent_types=ent_types,
+        kb_ids=kb_ids,
+        agreement=agreement,
+        binding=binding,
+        recurring_names=recurring_names,
+        constraints=constraints,
+        min_entities=min_entities,
+        max_entities=max_entities,
+        min_confidence=min_confidence,
+        calibration=calibration,
+        keep_scores=keep_scores,
     )
-    knowledge = make_knowledge(nlp, aliases, ent_types, kb_ids, agreement, binding, recurring_names)
-    return Resolver(nlp, name, Scorers(scores, nlp.vocab.lang, mentions, scheme), decoder, knowledge, settings, scorer)
+    return Resolver(nlp, name, Scorers(scores, nlp.vocab.lang, mentions, scheme), decoder, settings, scorer)
 
 
 def _doc_coref(doc: Doc) -> Any:

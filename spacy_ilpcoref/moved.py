@@ -11,8 +11,8 @@ from types import ModuleType
 MOVED = {
     "annotations.characters": ["rules.names"],
     "annotations.extension": ["extension"],
-    "annotations.facts": ["rules.facts"],
-    "annotations.grammar": ["rules.grammar"],
+    "annotations.facts": ["rules.gathering", "annotations.gold"],
+    "annotations.grammar": ["lang.clauses"],
     "annotations.mentions": ["text.mentions"],
     "annotations.naming": ["lang.naming"],
     "annotations.pictures": ["output.pictures"],

@@ -114,6 +114,8 @@ class Facts:
     texts: Sequence[str] = ()  # of each mention
     gold_entities: list[int] | None = None  # for the oracles alone
     gold_types: list[str] | None = None
+    # The mentions whose identity the user gave, as by a speaker or a kb_id. `min_confidence` never drops them.
+    identified: set[int] = field(default_factory=set)
 
     def describe(self, mention: int, scores: Scores) -> str:
         """Name a mention in a message."""

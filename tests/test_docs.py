@@ -1,5 +1,6 @@
 """The examples of the manual run."""
 
+import inspect
 import json
 import re
 import shlex
@@ -42,10 +43,10 @@ def test_links_lead_somewhere(page):
 
 def test_every_setting_and_registered_name_is_listed():
     nlp, page = spacy.blank("en"), (ROOT / "docs" / "settings.md").read_text(encoding="utf-8")
-    factories = [name for name in nlp.factory_names if name.startswith("ilp_coref")]
+    factories = [name for name in spacy.registry.factories.get_all() if name.startswith("ilp_coref")]
     names = [*factories, *(key for name in factories for key in nlp.get_factory_meta(name).default_config)]
     for section in ("architectures", "misc", "readers", "scorers"):
         for name, function in getattr(spacy.registry, section).get_all().items():
             if name.startswith("spacy-ilpcoref."):
-                names += [name.removeprefix("spacy-ilpcoref."), *function.__annotations__.keys() - {"return"}]
+                names += [name.removeprefix("spacy-ilpcoref."), *inspect.signature(function).parameters]
     assert [name for name in names if f"`{name}`" not in page] == []

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import struct
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import srsly
 from spacy.tokens import Doc, Span, SpanGroup
+from spacy.vocab import Vocab
 
 from ..document import Member
 from ..errors import FormatError
@@ -88,26 +87,45 @@ def read_clusters(doc: Doc, prefix: str = DEFAULT_PREFIX) -> list[list[Member]]:
 
 
 def realign(doc: Doc, key: str) -> SpanGroup:
-    """Mend a group whose Doc was retokenized: spaCy leaves its token offsets stale, but its characters right."""
-    spans = doc.spans[key]
+    """The group, realigned if its Doc was retokenized: spaCy leaves token offsets stale, but characters right."""
+    if not _is_current(doc.spans[key]):
+        # Our other groups are realigned along with it, since they can share the cost of the stand-in.
+        ours = [name for name, spans in doc.spans.items() if "format" in spans.attrs and "tokens" in spans.attrs]
+        stand_in = doc
+        for name in {key, *(name for name in ours if not _is_current(doc.spans[name]))}:
+            while (stale := _spans_on(stand_in, doc.spans[name])) is None:
+                stand_in = Doc(Vocab(), words=["_"] * (2 * len(stand_in) + 1))
+            doc.spans[name] = _realigned(doc.spans[name], stale)
+    if "tokens" in doc.spans[key].attrs:
+        doc.spans[key].attrs["tokens"] = len(doc)
+    return doc.spans[key]
+
+
+def _spans_on(stand_in: Doc, spans: SpanGroup) -> list[Span] | None:
+    """spaCy cannot even build a stale span that ends past its Doc, so the group is read on a longer one."""
     try:
-        if all(_is_aligned(doc, span) for span in spans):
-            if "tokens" in spans.attrs:
-                spans.attrs["tokens"] = len(doc)
-            return spans
+        return list(SpanGroup(stand_in).from_bytes(spans.to_bytes()))
     except IndexError:
-        pass
-    # A stale span that ends past the Doc cannot even be built, so the offsets come from the group's saved form.
-    saved = [struct.unpack(">QQQllll", span) for span in srsly.msgpack_loads(spans.to_bytes())["spans"]]
-    mended = [
-        doc.char_span(start, end, label, kb_id, alignment_mode="expand", span_id=span_id)
-        for span_id, kb_id, label, _, _, start, end in saved
-    ]
-    attrs = spans.attrs | {"tokens": len(doc)}
+        return None
+
+
+def _realigned(spans: SpanGroup, stale: Iterable[Span]) -> SpanGroup:
+    doc = spans.doc
+    found = (
+        doc.char_span(span.start_char, span.end_char, span.label, span.kb_id, alignment_mode="expand", span_id=span.id)
+        for span in stale
+    )
+    attrs: dict[str, Any] = spans.attrs | {"tokens": len(doc)}
     if "mentions" in attrs:  # heads count tokens
         attrs["mentions"] = [[start, end, None, *rest] for start, end, _, *rest in attrs["mentions"]]
-    doc.spans[key] = SpanGroup(doc, name=spans.name, attrs=attrs, spans=[span for span in mended if span is not None])
-    return doc.spans[key]
+    return SpanGroup(doc, name=spans.name, attrs=attrs, spans=[span for span in found if span is not None])
+
+
+def _is_current(spans: SpanGroup) -> bool:
+    try:
+        return all(_is_aligned(spans.doc, span) for span in spans)
+    except IndexError:
+        return False
 
 
 def _is_aligned(doc: Doc, span: Span) -> bool:

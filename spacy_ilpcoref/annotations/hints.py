@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from numbers import Integral
+
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..errors import HintError
-from ..text.words import Words
+from ..lang.spelling import plain
 from .clusters import FORMAT, realign
 
 MUST_LINK = "coref_must_link"  # spans 0 and 1 are a pair, then 2 and 3, and so on
@@ -38,15 +40,19 @@ def hinted_offsets(doc: Doc) -> set[tuple[int, int]]:
     return {(span.start, span.end) for key in keys if key in doc.spans for span in hint_spans(doc, key)}
 
 
-def check_bounds(least: int | None, most: int | None) -> None:
+def check_bounds(least: int | None, most: int | None) -> tuple[int | None, int | None]:
+    """The bounds as Python's own integers, which numpy's are not."""
     given = [bound for bound in (least, most) if bound is not None]
-    if any(not isinstance(bound, int) or bound < 1 for bound in given) or given != sorted(given):
+    if any(
+        not isinstance(bound, Integral) or isinstance(bound, bool) or bound < 1 for bound in given
+    ) or given != sorted(given):
         raise HintError(f"Bounds on entities are whole numbers with 1 <= least <= most, not {least} and {most}.")
+    return least and int(least), most and int(most)
 
 
-def trimmed(words: Words, span: Span) -> tuple[int, int]:
-    """The span without white space at its ends."""
-    start, end = words.tokens.searchsorted([span.start, span.end]).tolist()
-    if start == end:
+def trimmed(span: Span) -> tuple[int, int]:
+    """The token offsets of a span without the white space at its ends."""
+    filled = [token.i for token in span if plain(token.text)]
+    if not filled:
         raise HintError(f"The hint on tokens {span.start}:{span.end} holds no word. Give it a span with words.")
-    return words.tokens.item(start), words.tokens.item(end - 1) + 1
+    return filled[0], filled[-1] + 1

@@ -52,7 +52,7 @@ def errors_by_kind(doc: Doc, key: Clusters, response: Clusters, language: Langua
         if Kind.SPEAKER <= kind <= Kind.ADDRESSEE or kind == Kind.DEMONSTRATIVE:
             name = "demonstrative" if kind == Kind.DEMONSTRATIVE else "pronoun, 1st or 2nd person"
         counts[name, outcome] += 1
-        counts["any kind, in a quotation", outcome] += int(words.segments[start] % 2)
+        counts["any kind, in a quotation", outcome] += int(words.quoted[start])
     return counts
 
 

@@ -19,6 +19,8 @@ _TOO_LONG = 10
 
 
 class Name(NamedTuple):
+    """A mention as the name of its cluster."""
+
     member: Member
     span: Span | None  # the words to use; None if no mention can stand in for a pronoun
     proper: bool = False
@@ -108,10 +110,15 @@ def _personal_name(texts: list[str], head: int, language: LanguageData) -> tuple
     lowers = [text.lower() for text in texts]
     described = any(word in language.function_words for word in lowers[:head])
     listed = any(word in language.coordinators for word in lowers)
-    if end - start < 2 or described or listed or any(word[0].isupper() for word in texts[1:start]):
+    follows_a_name = any(word[0].isupper() for word in texts[1:start])
+    if end - start < 2 or described or listed or follows_a_name:
         return 0, len(texts)
-    hyphenated, qualified = lowers[start - 1 : start] == ["-"], "".join(lowers[end : end + 1]) in language.prepositions
-    return 0 if hyphenated else start, end if qualified and lowers[end - 1] not in language.titles else len(texts)
+    if start and lowers[start - 1] == "-":  # "ex-President Holt"
+        start = 0
+    has_affiliation = end < len(texts) and lowers[end] in language.prepositions
+    if not has_affiliation or lowers[end - 1] in language.titles:  # "Crown Prince of Norway" is all one name
+        end = len(texts)
+    return start, end
 
 
 def _short_end(lowers: list[str], head: int, language: LanguageData) -> int:

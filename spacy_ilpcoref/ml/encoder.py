@@ -140,8 +140,8 @@ def _forward(model: Model, inputs: tuple[Sequence[Words], Sequence[int]], is_tra
 
 def places(texts: Sequence[Words], schemes: Sequence[int]) -> Array:
     """Two rows a word: whether it starts or ends a sentence and is quoted, and the annotation scheme."""
-    sentences, segments = join([words.sentences for words in texts]), join([words.segments for words in texts])
+    sentences, quoted = join([words.sentences for words in texts]), join([words.quoted for words in texts])
     lengths = [len(words) for words in texts]
     owner = np.repeat(np.arange(len(texts)), lengths)
     boundary = np.concatenate([[True], (sentences[1:] != sentences[:-1]) | (owner[1:] != owner[:-1]), [True]])
-    return np.stack([4 * boundary[:-1] + 2 * boundary[1:] + segments % 2, _PLACES + np.repeat(schemes, lengths)])
+    return np.stack([4 * boundary[:-1] + 2 * boundary[1:] + quoted, _PLACES + np.repeat(schemes, lengths)])

@@ -33,6 +33,7 @@ class Table(NamedTuple):
     kind: Array
     sentence: Array
     segment: Array
+    quoted: Array
     string: Array  # equal for equal strings within a text
     head_word: Array
     next_string: Array  # the number of mentions until the next one with this string
@@ -60,13 +61,14 @@ def mention_table(texts: Sequence[Mentions]) -> Table:
     shift = np.repeat(np.cumsum([0] + [len(m.words) for m in texts[:-1]]), [len(m) for m in texts])
     whole = join(tables).T
     columns = [(whole[i] + shift if i < 3 else whole[i]).astype(np.int32) for i in range(10)]
+    quoted = join([m.words.quoted[m.starts] for m in texts]).astype(np.int32)
     filters = [np.ascontiguousarray(column) for column in whole[10:14]]
-    kind, segment, order = columns[3], columns[5], columns[9]
+    kind, order = columns[3], columns[9]
     string_gap, head_gap, repeats, index, nesting = whole[14:]
     name_or_pronoun = np.clip(kind - 1, 0, 2)
     rows = np.stack(
         [
-            kind * 2 + segment % 2,
+            kind * 2 + quoted,
             bucket(columns[1] - columns[0] - 1),
             bucket(string_gap) * 3 + name_or_pronoun,
             bucket(head_gap) * 3 + name_or_pronoun,
@@ -76,7 +78,7 @@ def mention_table(texts: Sequence[Mentions]) -> Table:
         ],
         axis=1,
     )
-    return Table(*columns, *filters, rows + np.cumsum([0, *_MENTION_SIZES[:-1]]))  # type: ignore[call-arg]
+    return Table(*columns[:6], quoted, *columns[6:], *filters, rows + np.cumsum([0, *_MENTION_SIZES[:-1]]))  # type: ignore[call-arg]
 
 
 def _cached_table(mentions: Mentions) -> Array:
@@ -125,7 +127,7 @@ def pair_rows(table: Table, i: Array, j: Array) -> Array:
     gap = j - i
     kind_i, kind_j = table.kind.take(i), table.kind.take(j)
     family = _FAMILY.take(kind_j)
-    segment_i, segment_j = table.segment.take(i), table.segment.take(j)
+    segments = np.minimum(table.segment.take(j) - table.segment.take(i), 7)
     start_j, end_i = table.start.take(j), table.end.take(i)
     nested = _BUCKETS + 2 * (table.start.take(i) == start_j) + (end_i == table.end.take(j))
     missing_i, missing_j = ~table.bag.take(i), ~table.bag.take(j)
@@ -151,7 +153,7 @@ def pair_rows(table: Table, i: Array, j: Array) -> Array:
             np.where(start_j < end_i, nested, bucket(start_j - end_i)),
             np.where(kind_j > Kind.NAME, 0, matches) * 2 + (kind_j == Kind.NAME),
             (kind_i * _KINDS + kind_j) * 2 + (table.next_string.take(i) >= gap),
-            ((np.minimum(segment_j - segment_i, 7) * 2 + segment_i % 2) * 2 + segment_j % 2) * 3 + speaks,
+            ((segments * 2 + table.quoted.take(i)) * 2 + table.quoted.take(j)) * 3 + speaks,
         ],
         dtype=np.int32,
     )

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from html import escape
-from pathlib import Path
 from typing import Any, NamedTuple
 
+from jinja2 import Environment, PackageLoader
 from spacy.tokens import Doc, Span
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -15,6 +16,8 @@ _ANSI_COLORS = (33, 166, 34, 162, 37, 136, 99, 160, 70, 32, 131, 133)
 
 
 class Entity(NamedTuple):
+    """A cluster, as a picture shows it."""
+
     name: str
     label: str
     confidence: float | None
@@ -42,44 +45,25 @@ def _events(doc: Doc, entities: Sequence[Entity]) -> Iterator[tuple[str, Any]]:
     yield "text", text[done:]
 
 
-def _hue(number: int) -> str:
-    """Steps of the golden angle keep successive entities far apart."""
-    return f'style="--hue:{round(210 + number * 137.508) % 360}" data-entity="{number + 1}"'
+@cache
+def _macros() -> Any:
+    """The macros of view.html. Every value that they print is escaped."""
+    return Environment(loader=PackageLoader(__package__, ""), autoescape=True).get_template("view.html").module
 
 
 def html_view(doc: Doc, entities: Sequence[Entity], heading: str = "") -> str:
-    parts = []
-    for event, value in _events(doc, entities):
-        if event == "text":
-            parts.append(escape(value))
-        elif event == "open":
-            parts.append(f'<span class="mention" {_hue(value)} title="{escape(entities[value].name)}">')
-        else:
-            parts.append(f"<sub>{value + 1}</sub></span>")
-    rows = []
-    for number, entity in enumerate(entities):
-        confidence = "" if entity.confidence is None else f"{entity.confidence:.0%} sure"
-        details = " · ".join(filter(None, [escape(entity.label), f"{len(entity.mentions)}×", confidence]))
-        rows.append(
-            f'<li><button type="button" aria-pressed="false" {_hue(number)}><b>{number + 1}</b>'
-            f"<span>{escape(entity.name)}</span><small>{details}</small></button></li>"
-        )
-    return (
-        f'<section class="ilpcoref">{f"<h2>{escape(heading)}</h2>" if heading else ""}'
-        f'<div class="text" dir="auto">{"".join(parts)}</div>'
-        f'<ol aria-label="Entities">{"".join(rows) or "<li>No clusters</li>"}</ol></section>\n'
-    )
+    """One Doc's text and list of entities, for a page or a notebook that has the assets."""
+    return str(_macros().view(_events(doc, entities), entities, heading))
 
 
 def html_assets(body: str) -> str:
-    style, script = (Path(__file__).with_name(f"view.{kind}").read_text(encoding="utf-8") for kind in ("css", "js"))
-    return f"<style>{style}</style><script>{script}</script>\n{body}"
+    """Put the style and the script before some views."""
+    return f"{_macros().assets()}{body}"
 
 
 def html_page(views: Iterable[str], title: str) -> str:
     """HTML needs no closing tags for the page, so more views may simply be appended."""
-    head = '<!DOCTYPE html>\n<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
-    return f"{head}<title>{escape(title)}</title>" + html_assets("".join(views))
+    return f"{_macros().head(title)}{html_assets(''.join(views))}"
 
 
 def displacy_spans(doc: Doc, entities: Sequence[Entity]) -> dict[str, Any]:
@@ -93,6 +77,8 @@ def displacy_spans(doc: Doc, entities: Sequence[Entity]) -> dict[str, Any]:
 
 
 def terminal_view(doc: Doc, entities: Sequence[Entity], *, color: bool) -> str:
+    """The text with numbered brackets, and the list of entities. Control characters never reach the terminal."""
+
     def paint(number: int | None) -> str:
         if not color:
             return ""

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 from spacy.tokens import Doc, Span
@@ -14,8 +12,9 @@ from spacy.tokens import Doc, Span
 from ..annotations.clusters import Member
 from ..errors import SettingError
 from ..lang import LanguageData, Pronoun
-from ..lang.naming import Name, is_common_word, rank_names, starts_sentence
-from ..lang.phrases import guess_head, pronoun_of
+from ..lang.inflection import Inflector
+from ..lang.naming import Name, rank_names, starts_sentence
+from ..lang.phrases import pronoun_of
 from ..lang.spelling import plain
 
 MENTION_CHOICES = ("third_person", "pronouns", "all")
@@ -43,6 +42,8 @@ class _Edit(NamedTuple):
 
 
 class Rewriter:
+    """Chooses which mentions of a Doc to replace, and by which names. docs/output.md explains the options."""
+
     def __init__(
         self,
         doc: Doc,
@@ -59,7 +60,7 @@ class Rewriter:
                 f"Choose mentions from {MENTION_CHOICES} and style from {STYLES}: {mentions!r}, {style!r}."
             )
         self.doc, self.clusters, self.language, self.choice, self.style = doc, clusters, language, mentions, style
-        self.grammar = language.data.get("rewriting", {})
+        self.grammar = Inflector(doc, language)
         labels = [labels] if isinstance(labels, str) else labels
         self.members = sorted(
             (member.start, -member.end, number, member)
@@ -113,9 +114,9 @@ class Rewriter:
         if pronoun is None and plain(old.text).lower().startswith(text.lower()):
             return None
         if self.style == "brackets" and not inside:
-            end = member.end + bool(self._clitic(member.end, limit))
+            end = member.end + bool(self.grammar.clitic(member.end, limit))
             return _Edit(member.start, end, f"{doc[member.start : end].text} [{text}]", number)
-        plural = self._is_plural(name)
+        plural = self.grammar.is_plural(name)
         always_capital = pronoun is None or pronoun.person == "1"
         opens = plain(old.text)[0].isupper() and (not always_capital or starts_sentence(doc, member.start))
         if opens and not text[1:2].isupper() and not (inside and member.start == opening):
@@ -123,29 +124,23 @@ class Rewriter:
         if self._is_possessive(member, pronoun):
             if plural is None and pronoun:
                 plural = pronoun.number == "plural"
-            return _Edit(member.start, member.end, self._possessive(text, plural), number)
-        verb = self._verb(member.end, limit, plural) if pronoun and "subject" in pronoun.roles else None
+            return _Edit(member.start, member.end, self.grammar.possessive(text, plural), number)
+        verb = self.grammar.verb(member.end, limit, plural) if pronoun and "subject" in pronoun.roles else None
         return _Edit(member.start, member.end + bool(verb), text + (verb or ""), number)
 
     def _name(self, cluster: int, number: str) -> Name | None:
         """A description should have the pronoun's number. A plural one never stands for a singular pronoun."""
         if (cluster, number) not in self._names:
             names = rank_names(self.doc, self.clusters[cluster], self.language)
-            fitting = (n for n in names if n.proper or not number or bool(self._is_plural(n)) == (number == "plural"))
+            fitting = (
+                n for n in names if n.proper or not number or bool(self.grammar.is_plural(n)) == (number == "plural")
+            )
             self._names[cluster, number] = next(fitting, names[0] if names and number == "plural" else None)
         return self._names[cluster, number]
 
-    def _word(self, index: int, step: int = 1) -> str:
-        """The word at an index in small letters, passing over white space in the direction of `step`."""
-        while 0 <= index < len(self.doc):
-            if word := plain(self.doc[index].lower_):
-                return word
-            index += step
-        return ""
-
     def _defines(self, member: Member, number: int) -> bool:
         """A predicate or an appositive would only repeat the name."""
-        return self._word(member.start - 1, -1) in self.language.copulas or any(
+        return self.grammar.word(member.start - 1, -1) in self.language.copulas or any(
             0 <= member.start - other.end <= 1 or 0 <= other.start - member.end <= 1 for other in self.clusters[number]
         )
 
@@ -153,97 +148,20 @@ class Rewriter:
         """The name as it reads in the middle of a sentence, with its own pronouns resolved."""
         span = name.span
         assert span is not None
-        words = [token.text_with_ws for token in span]
-        if is_common_word(self.doc, span.start, self.language) or self._is_seen_small(span):
-            words[0] = words[0][0].lower() + words[0][1:]
-        if span[0].lower_ in self.grammar.get("made_definite", {}) and len(span) > 1:
-            words[0] = self.grammar["made_definite"][span[0].lower_] + span[0].whitespace_
+        words = self.grammar.mid_sentence(span)
         for edit in self._edits(span.start, span.end, inside) if len(inside) < 4 else ():
             place = slice(edit.start - span.start, edit.end - span.start)
             words[place] = [edit.text + self.doc[edit.end - 1].whitespace_] + [""] * (edit.end - edit.start - 1)
         return " ".join("".join(words).replace("\ufeff", "").split())
-
-    @cached_property
-    def _vocabulary(self) -> set[int]:
-        return set(self.doc.to_array("ORTH").tolist())
-
-    def _is_seen_small(self, span: Span) -> bool:
-        """Without a tagger, a sentence's first word is ordinary if the text also has it in small letters."""
-        first = span[0]
-        in_name = len(span) > 1 and span[1].text[0].isupper()
-        return (
-            not first.pos_
-            and first.is_title
-            and not in_name
-            and starts_sentence(self.doc, first.i)
-            and first.lower in self._vocabulary
-        )
-
-    def _is_plural(self, name: Name) -> bool | None:
-        """None where the words do not tell, as for "the staff"."""
-        assert name.span is not None
-        words = [word for token in name.span if (word := plain(token.lower_))]
-        head = guess_head(words, 0, len(words), self.language)
-        if "".join(words[head + 1 : head + 2]) in {",", *self.language.coordinators}:
-            return True
-        if words[head] in self.grammar.get("singulars", "").split():
-            return None
-        if words[head] in self.grammar.get("plurals", "").split():
-            return True
-        if re.search(self.grammar.get("plural_ending", "$^"), words[head]):
-            return None if name.proper else True
-        return False if name.proper or words[0] in self.grammar.get("singular_words", "").split() else None
 
     def _is_possessive(self, member: Member, pronoun: Pronoun | None) -> bool:
         if pronoun is None:
             return plain(self.doc[member.end - 1].lower_) in self.language.possessive_markers
         if "object" not in pronoun.roles or "determiner" not in pronoun.roles:
             return bool(pronoun.roles & {"determiner", "independent"})
-        token = self.doc[member.start]
         position = bisect_left(self.members, (member.start,))
         if self.members[position][3].end > member.end:
             return True
         if member.determiner is not None:
             return member.determiner
-        following = [self._word(member.end + offset) for offset in range(4)]
-        if self._word(member.start - 1, -1) in self.grammar.get("two_objects", "").split():  # where taggers often err
-            return self.grammar["recipient"] in following[1:] or following[0] == self.grammar["own"]
-        if token.tag_ or token.morph:
-            return token.tag_.endswith("$") or "Poss=Yes" in token.morph
-        if following[0] == '"' and token.whitespace_ and not self.doc[member.end].whitespace_:
-            return True
-        if self.language.is_adverb(following[0]):  # "thanked her warmly" and "her lovely hat"
-            return self.language.may_follow_determiner(following[1])
-        return self.language.may_follow_determiner(following[0])
-
-    @cached_property
-    def _apostrophe(self) -> str:
-        return "’" if "’" in self.doc.text else "'"
-
-    def _possessive(self, text: str, plural: bool | None) -> str:
-        forms = self.grammar.get("possessive", {})
-        form = forms.get(f"plural in {text[-1]}" if plural else "") or forms.get("other", "{}")
-        return form.replace("'", self._apostrophe).format(text)
-
-    def _clitic(self, index: int, limit: int) -> str:
-        attached = index < limit and not self.doc[index - 1].whitespace_
-        word = plain(self.doc[index].lower_) if attached else ""
-        return word if word in self.grammar.get("contractions", {}) else ""
-
-    def _verb(self, index: int, limit: int, plural: bool | None) -> str | None:
-        """What takes the place of the next token: a contraction in full, or an auxiliary in the name's number."""
-        if clitic := self._clitic(index, limit):
-            following = next((w for i in range(1, 4) if not self.language.is_adverb(w := self._word(index + i))), "")
-            plain_form, perfect = self.grammar["contractions"][clitic]
-            verb = perfect if self.language.is_participle(following) else plain_form
-            if verb == "?":  # "he's tired" and "he's arrived" need a tagger
-                lemma = self.doc[index].lemma_
-                sure = following in self.grammar["always_perfect"].split() or lemma == self.grammar["perfect_lemma"]
-                if not sure:
-                    return None
-                verb = self.grammar["singular_verbs"][self.grammar["perfect_lemma"]]
-        else:
-            verb = self.doc[index].text if index < limit and self.doc[index - 1].whitespace_ else ""
-        if plural is False:
-            verb = self.grammar.get("singular_verbs", {}).get(verb, verb)
-        return f" {verb}" if clitic or (verb and verb != self.doc[index].text) else None
+        return self.grammar.is_determiner(member.start)

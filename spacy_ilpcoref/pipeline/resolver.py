@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -13,67 +12,22 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..annotations.clusters import Member, write_clusters
-from ..annotations.corpus import SPEAKERS
-from ..annotations.hints import REQUIRED, check_bounds
+from ..annotations.hints import REQUIRED
 from ..annotations.record import make_record
 from ..annotations.scores import MENTIONS, read_mentions, scores_of
-from ..decoding.confidence import CALIBRATION, FEATURES, confidences
+from ..decoding.confidence import CALIBRATION, confidences
 from ..errors import SettingError
 from ..lang import LanguageData, packaged_language
-from ..rules import grammar
-from ..rules.facts import Knowledge
+from ..rules.base import required_offsets
+from ..rules.gathering import gather_facts, weigh_labels
 from ..scores import Array, Facts, Scores, Solution, group
 from ..text.mentions import Mentions, describe_mentions
 from ..text.words import forget_words, read_words
 from .base import Scorer, Sealed
 from .inner import Scorers
+from .settings import Settings
 
 _BATCH_WORDS = 3000  # larger batches gain nothing, and leave the cache
-
-
-@dataclass(frozen=True)
-class Settings:
-    singletons: bool
-    prefix: str
-    constraints: dict[str, Callable]
-    min_entities: int | None
-    max_entities: int | None
-    min_confidence: float
-    calibration: Sequence[float] | None
-    keep_scores: bool
-
-    def __post_init__(self) -> None:
-        check_bounds(self.min_entities, self.max_entities)
-        if not all(map(callable, self.constraints.values())):
-            raise SettingError(
-                f"Each constraint is a registered function, as {{'@misc': NAME}}, not {self.constraints}."
-            )
-        if not self.prefix:
-            raise SettingError("span_cluster_prefix is empty. Give it a name, such as 'coref_clusters'.")
-        if not 0 <= self.min_confidence <= 1:
-            raise SettingError(f"min_confidence is a probability from 0 to 1, not {self.min_confidence}.")
-        if self.calibration is not None and len(self.calibration) != FEATURES:
-            raise SettingError(f"calibration is null, or the {FEATURES} numbers that `ilpcoref tune` prints.")
-
-
-def make_knowledge(
-    nlp: Language,
-    aliases: list[list[str]],
-    ent_types: dict[str, str],
-    kb_ids: bool,
-    agreement: list[str],
-    binding: bool,
-    recurring_names: int,
-) -> Knowledge:
-    names = [[tuple(read_words(nlp.make_doc(name)).texts) for name in entity] for entity in aliases]
-    every = [name for entity in names for name in set(entity)]
-    if not all(every) or len(set(every)) < len(every):
-        raise SettingError(f"Each alias needs a word, and may stand in one list only: {aliases}.")
-    if not set(agreement) <= {"gender", "number"}:
-        raise SettingError(f"agreement lists 'gender', 'number', both or neither, not {agreement}.")
-    if recurring_names < 0:
-        raise SettingError(f"recurring_names is a number of occurrences, or 0 for off, not {recurring_names}.")
-    return Knowledge(names, ent_types, kb_ids, agreement, binding, recurring_names)
 
 
 class Resolver(Sealed, Pipe):  # type: ignore[misc]
@@ -83,12 +37,11 @@ class Resolver(Sealed, Pipe):  # type: ignore[misc]
         name: str,
         scorers: Scorers,
         decoder: Callable[[Scores, Facts], Solution],
-        knowledge: Knowledge,
         settings: Settings,
         scorer: Callable | None,
     ) -> None:
         self.name, self.vocab, self.decoder, self.scorer = name, nlp.vocab, decoder, scorer
-        self._nlp, self._scorers, self._knowledge, self._settings = nlp, scorers, knowledge, settings
+        self._nlp, self._scorers, self._rules, self._settings = nlp, scorers, settings.make_rules(), settings
 
     def get_state(self) -> dict[str, Any]:
         return {"scorers": self._scorers.get_state()}
@@ -97,7 +50,7 @@ class Resolver(Sealed, Pipe):  # type: ignore[misc]
         self._scorers.set_state(state["scorers"])
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
-        own = {"prefix": self._settings.prefix, "singletons": self._settings.singletons}
+        own = {"prefix": self._settings.span_cluster_prefix, "singletons": self._settings.singletons}
         return self.scorer(examples, **(options | own)) if self.scorer else {}
 
     def __call__(self, doc: Doc) -> Doc:
@@ -136,7 +89,7 @@ class Resolver(Sealed, Pipe):  # type: ignore[misc]
         try:
             for doc in docs:
                 read_words(doc).pinned = True
-            required = [self._knowledge.required(doc) for doc in docs]
+            required = [required_offsets(self._rules, doc) for doc in docs]
             for doc, spans in zip(docs, required):
                 if spans:
                     doc.spans[REQUIRED] = [doc[start:end] for start, end in spans]
@@ -175,34 +128,30 @@ class Resolver(Sealed, Pipe):  # type: ignore[misc]
         scores, mentions = scores_of(doc), read_mentions(doc, language)
         if required and len(scores := scores.with_spans(required)) != len(mentions):
             mentions = describe_mentions(mentions.words, mentions.words.from_tokens(scores.spans), None, language)
-        pronouns = grammar.pronouns(mentions)
-        scores, facts = self._knowledge.gather(doc, scores, mentions, pronouns)
-        facts.min_entities = facts.min_entities or settings.min_entities
-        facts.max_entities = facts.max_entities or settings.max_entities
-        for constraint in settings.constraints.values():
-            constraint([doc[start:end] for start, end in scores.spans.tolist()], facts)
-        self._require_obedience(doc, facts)
+        scores = weigh_labels(doc, scores, mentions, settings.ent_types)
+        facts = gather_facts(
+            doc, scores, mentions, self._rules, least=settings.min_entities, most=settings.max_entities
+        )
+        self._require_obedience(facts)
         solution = self.decoder(scores, facts)
-        clusters = self._clusters(scores, facts, solution, mentions, grammar.determiners(mentions, pronouns))
+        clusters = self._clusters(scores, facts, solution, mentions)
         kept = None
         if settings.keep_scores:
             spans = (doc[start:end] for start, end in scores.spans.tolist())
             kept = (scores, facts, np.array([(span.start_char, span.end_char) for span in spans]).reshape(-1, 2))
-        write_clusters(doc, settings.prefix, clusters, make_record(solution, kept))
+        write_clusters(doc, settings.span_cluster_prefix, clusters, make_record(solution, kept))
 
-    def _require_obedience(self, doc: Doc, facts: Facts) -> None:
+    def _require_obedience(self, facts: Facts) -> None:
         bounded = facts.min_entities or facts.max_entities
         if bounded and self._settings.min_confidence:
             raise SettingError("min_confidence removes mentions, which could break bounds on entities. Set only one.")
-        hinted = facts.must_link or facts.cannot_link or facts.attributes or bounded or self._knowledge.kb_ids
-        if (hinted or SPEAKERS in doc.spans) and not getattr(self.decoder, "obeys_hints", False):
+        hinted = facts.must_link or facts.cannot_link or facts.attributes or bounded or facts.identified
+        if hinted and not getattr(self.decoder, "obeys_hints", False):
             raise SettingError(
                 "This decoder cannot obey hints. Use the default, spacy-ilpcoref.Joint.v1, or remove them."
             )
 
-    def _clusters(
-        self, scores: Scores, facts: Facts, solution: Solution, mentions: Mentions, determiners: dict[int, bool]
-    ) -> list[list[Member]]:
+    def _clusters(self, scores: Scores, facts: Facts, solution: Solution, mentions: Mentions) -> list[list[Member]]:
         settings = self._settings
         groups = [members for members in group(solution.entities) if len(members) > 1 or settings.singletons]
         if not groups:
@@ -210,7 +159,7 @@ class Resolver(Sealed, Pipe):  # type: ignore[misc]
         belief: Array = confidences(scores, solution.entities, settings.calibration or CALIBRATION)
         belief[[end for link in facts.must_link for end in (link.first, link.second)]] = 1.0
         kept = belief >= settings.min_confidence
-        kept[[mention for name in ("speakers", "kb_id") for mention in facts.grammar_attributes.get(name, ())]] = True
+        kept[list(facts.identified)] = True
         # A doubtful mention stands only if the program linked it, or if it counts towards a bound.
         stands_alone = (scores.mention > 0) | bool(facts.min_entities or facts.max_entities)
         spans, heads, labels = (
@@ -230,7 +179,7 @@ class Resolver(Sealed, Pipe):  # type: ignore[misc]
                             labels[solution.types[m]],
                             heads[m],
                             round(belief.item(m), 3),
-                            determiners.get(m),
+                            mentions.clauses.determiners.get(m),
                         )
                         for m in members
                     ]

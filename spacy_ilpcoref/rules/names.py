@@ -1,15 +1,37 @@
 """The names of people that recur in a long text. Over a book, small errors would scatter one name and fuse two."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
-from itertools import combinations, pairwise
+from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
+from spacy.util import registry
 
-from ..scores import PERSON_TYPES, Array, Link, Scores, antecedent_probabilities, sigmoid
+from ..errors import SettingError
+from ..scores import PERSON_TYPES, Array, Facts, Link, Scores, antecedent_probabilities, sigmoid
+from .agreement import pronoun_values
+from .base import MentionSpans, chains
 
 _MAIN_NAMES = 60  # only the commonest names are compared with each other
+
+
+@registry.misc("spacy-ilpcoref.RecurringNames.v1")
+@dataclass(frozen=True)
+class RecurringNames:
+    """A person's name that occurs `least` times is one entity, and is joined with or kept from the other such names."""
+
+    least: int
+
+    def __post_init__(self) -> None:
+        if self.least < 0:
+            raise SettingError(f"recurring_names is a number of occurrences, or 0 for off, not {self.least}.")
+
+    def __call__(self, mentions: MentionSpans, facts: Facts) -> None:
+        described = mentions.described
+        if 0 < self.least <= len(described.names):
+            genders, titles = pronoun_values(described, "gender"), described.language.titles
+            for link, together in character_links(described.names, genders, mentions.scores, titles, self.least):
+                (facts.grammar_must_link if together else facts.grammar_cannot_link).append(link)
 
 
 def character_links(
@@ -22,8 +44,8 @@ def character_links(
     sees enough of a name to tell.
     """
     places = _recurring(names, scores, titles, least)
-    for mentions in places.values():
-        yield from ((Link(a, b, "a recurring name"), True) for a, b in pairwise(mentions))
+    recurring = {mention: name for name, mentions in places.items() for mention in mentions}
+    yield from ((link, True) for link in chains(recurring, "a recurring name"))
     main = list(places.values())[:_MAIN_NAMES]
     words = [set(name.split()) for name in places]
     related = []

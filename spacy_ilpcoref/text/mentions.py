@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
 from ..lang import LanguageData, Pronoun
+from ..lang.clauses import Clauses
 from ..lang.phrases import guess_head, pronoun_of
 from ..scores import Array
 from .words import Words
@@ -40,10 +42,28 @@ class Mentions:
     ends: Array
     heads: Array
     kinds: Array
-    strings: list[tuple[str, ...]]  # the words in small letters, without a leading determiner
+    strings: list[tuple[str, ...]]  # the words in lowercase, without a leading determiner
 
     def __len__(self) -> int:
         return len(self.starts)
+
+    @cached_property
+    def pronouns(self) -> dict[int, Pronoun]:
+        """The features of each mention that is a pronoun."""
+        found = np.flatnonzero(self.kinds > Kind.NAME)
+        lowers, known = self.words.lowers, self.language.pronouns
+        return {index: known[lowers[start]] for index, start in zip(found.tolist(), self.starts[found].tolist())}
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        """The lowercase text of each mention that is a proper name."""
+        return {index: " ".join(self.strings[index]) for index in np.flatnonzero(self.kinds == Kind.NAME).tolist()}
+
+    @cached_property
+    def clauses(self) -> Clauses:
+        """The grammatical roles of the mentions."""
+        places = (self.starts.tolist(), self.ends.tolist(), self.heads.tolist())
+        return Clauses(self.language, self.words.lowers, self.words.sentences, *places, self.pronouns)
 
 
 def describe_mentions(words: Words, spans: Array, heads: Array | None, language: LanguageData) -> Mentions:

@@ -15,13 +15,12 @@ from spacy.tokens import Doc
 
 from ..lang.spelling import plain
 from ..scores import Array
+from .quotations import Quotation, find_quotations, mark_words
+from .sentences import sentence_starts
 
 MAX_WORD_LENGTH = 64  # the scorers read no further into a word
-_OPENING, _CLOSING = ("“", "„", "«", "‘", "``", "`"), ("”", "»", "’", "''")
-_SENTENCE_END = re.compile(r"[.!?。！？؟।]+")
 _BLANK_LINE = re.compile(r"\n[^\n]*\n|\r[ \t]*\r|[\f\u2029]")
 _END = np.array([0, 1])
-_LONGEST_QUOTATION = 400  # in words; an unmatched mark must not turn the rest of a text inside out
 
 
 @dataclass(eq=False)
@@ -32,7 +31,9 @@ class Words:
     lowers: list[str]
     tokens: Array  # (n,) the token of each word; a merged token has several
     sentences: Array  # (n,) the number of its sentence
-    segments: Array  # (n,) rises at each end of a quotation, and is odd inside one
+    quotations: list[Quotation]
+    quoted: Array  # (n,) whether it is in a quotation
+    segments: Array  # (n,) the number of its stretch of text, which rises where a quotation starts or ends
     tags: Array  # (n,) the hash of the host's part-of-speech tag, or 0
     # What the components share about these words and never save, such as the encoder's vectors.
     shared: dict[str, Any] = field(default_factory=dict)
@@ -93,62 +94,27 @@ def _read(doc: Doc, table: Array) -> Words:
             starts.append(start)
             space, gap, start = True, "", False
         space, gap = (bool(space_after), "") if parts else (True, gap[-MAX_WORD_LENGTH:] + text)
-    segments = _quotations(raw, texts, [*spaced, True], paragraph)
+    quotations = list(find_quotations(raw, texts, [*spaced, True], paragraph))
+    quoted, segments = mark_words(quotations, len(texts))
     if not table[1:, 2].any():
-        starts = _sentence_starts(texts, segments, paragraph)
+        starts = sentence_starts(texts, segments.tolist(), paragraph)
     return Words(
         texts,
         [text.lower() for text in texts],
         np.array(tokens, dtype=np.int32),
         np.cumsum([False, *starts[1:]][: len(texts)], dtype=np.int32),
-        np.array(segments, dtype=np.int32),
+        quotations,
+        quoted,
+        segments,
         np.zeros(0),
     )
 
 
-def words_of(tokens: Sequence[str], spaces: Sequence[bool], sentence_starts: Sequence[bool] | None) -> Words:
-    """The words of a corpus document, with no Doc between. Without `sentence_starts`, they are found from the words."""
+def words_of(tokens: Sequence[str], spaces: Sequence[bool], starts: Sequence[bool] | None) -> Words:
+    """The words of a corpus document, with no Doc between. Without the sentences' `starts`, they are found here."""
     texts, paragraph = ["".join(_split(token)) or token for token in tokens], [False] * len(tokens)
-    segments = _quotations(list(tokens), texts, [True, *spaces[:-1], True], paragraph)
-    starts = _sentence_starts(texts, segments, paragraph) if sentence_starts is None else sentence_starts
+    quotations = list(find_quotations(tokens, texts, [True, *spaces[:-1], True], paragraph))
+    quoted, segments = mark_words(quotations, len(texts))
+    starts = sentence_starts(texts, segments.tolist(), paragraph) if starts is None else starts
     sentences, places = np.cumsum([False, *starts[1:]], dtype=np.int32), np.arange(len(texts), dtype=np.int32)
-    return Words(texts, [text.lower() for text in texts], places, sentences, np.array(segments, np.int32), np.zeros(0))
-
-
-def _quotations(raw: list[str], texts: list[str], spaced: list[bool], paragraph: list[bool]) -> list[int]:
-    """Number the stretches inside and outside quotations. The marks belong to the inside."""
-    segments = []
-    segment, mark, opened = 0, "", 0
-    for index, text in enumerate(texts):
-        if mark and (paragraph[index] or index - opened > _LONGEST_QUOTATION):
-            segment, mark = segment + 1, ""
-        closes = False
-        if text in ('"', "'") and mark in ("", text):
-            if spaced[index] != spaced[index + 1]:
-                opens = spaced[index]
-            elif raw[index] in _OPENING + _CLOSING:
-                opens = raw[index] in _OPENING
-            else:
-                opens = not mark and text == '"'
-            if opens:
-                segment, mark, opened = segment + (2 if mark else 1), text, index
-            elif mark:  # an apostrophe that follows a word far into a quotation is likelier a possessive
-                closes = text == '"' or index - opened < 8 or not texts[index - 1].isalnum()
-        segments.append(segment)
-        if closes:
-            segment, mark = segment + 1, ""
-    return segments
-
-
-def _sentence_starts(texts: list[str], segments: list[int], paragraph: list[bool]) -> list[bool]:
-    starts = []
-    ended = ""
-    for index, text in enumerate(texts):
-        trails = text in ")]" or (text in "\"'" and index > 0 and segments[index] == segments[index - 1])
-        if is_end := not text[0].isalnum() and _SENTENCE_END.fullmatch(text):
-            starts.append(paragraph[index])
-        else:  # after "?", "!" or a closing mark, a small letter continues the sentence
-            continues = (text[0].islower() and ended != ".") or text in ",;:"
-            starts.append(paragraph[index] or (bool(ended) and not trails and not continues))
-        ended = text if is_end else ended + text if ended and trails else ""
-    return starts
+    return Words(texts, [text.lower() for text in texts], places, sentences, quotations, quoted, segments, np.zeros(0))

@@ -133,7 +133,9 @@ def interface():
         "names": names,
         "views": {kind.__name__: members(kind) for kind in views},
         "factories": {
-            name: nlp.get_factory_meta(name).default_config for name in nlp.factory_names if "ilp_coref" in name
+            name: nlp.get_factory_meta(name).default_config
+            for name in spacy.registry.factories.get_all()
+            if "ilp_coref" in name
         },
         "registered": {
             f"{section}:{name}": parameters(function)

@@ -10,7 +10,7 @@ from spacy_ilpcoref.decoding import Facts, Link, Scores
 from spacy_ilpcoref.decoding.partition import Partition
 from spacy_ilpcoref.errors import HintError, SettingError
 from spacy_ilpcoref.lang import packaged_language
-from spacy_ilpcoref.rules import grammar
+from spacy_ilpcoref.rules import Binding, MentionSpans
 from spacy_ilpcoref.rules.names import character_links
 from spacy_ilpcoref.text.mentions import describe_mentions
 from spacy_ilpcoref.text.words import read_words
@@ -153,8 +153,9 @@ def test_binding_can_be_switched_off(binding):
 )
 def test_binding_patterns(nlp, text, spans, expected):
     mentions = describe_mentions(read_words(nlp.make_doc(text)), np.array(spans), None, packaged_language("en"))
-    found = grammar.binding(mentions, grammar.pronouns(mentions))
-    assert [(link.first, link.second, same) for link, same in found] == expected
+    Binding()(MentionSpans([], doc=None, scores=None, described=mentions), facts := Facts())
+    found = {True: facts.grammar_must_link, False: facts.grammar_cannot_link}
+    assert [(link.first, link.second, same) for same, links in found.items() for link in links] == expected
 
 
 @pytest.mark.parametrize("least", [10, 0])

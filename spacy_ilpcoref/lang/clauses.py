@@ -1,0 +1,92 @@
+"""Subjects and objects in plain clauses of the order subject, verb, object. It needs word lists, but no parser."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..scores import Array
+from .data import LanguageData, Pronoun
+
+_LONGEST_CLAUSE = 25  # how far back a shared subject is sought, in words
+
+
+@dataclass(frozen=True, eq=False)
+class Clauses:
+    """A text's lowercase words, and its mentions in text order and in word offsets."""
+
+    language: LanguageData
+    lowers: list[str]
+    sentences: Array
+    starts: list[int]
+    ends: list[int]
+    heads: list[int]
+    pronouns: dict[int, Pronoun]
+
+    @cached_property
+    def determiners(self) -> dict[int, bool]:
+        """For a pronoun that may be an object or a determiner: which, where the mentions around it tell."""
+        roles, starts = {}, self.starts
+        for index, pronoun in self.pronouns.items():
+            if {"object", "determiner"} <= pronoun.roles:
+                if index and starts[index - 1] == starts[index]:
+                    roles[index] = True
+                elif starts[index + 1 : index + 2] == [starts[index] + 1]:
+                    roles[index] = False
+        return roles
+
+    @cached_property
+    def _longest_ending(self) -> dict[int, int]:
+        return {end: index for index, end in reversed(list(enumerate(self.ends)))}
+
+    def is_object(self, index: int) -> bool:
+        """Whether a pronoun is surely an object: "him", and "her" where it is no determiner."""
+        roles = self.pronouns[index].roles
+        if "object" not in roles or "subject" in roles:
+            return False
+        following = "".join(self.lowers[self.ends[index] : self.ends[index] + 1])
+        return "determiner" not in roles or not self.determiners.get(
+            index, self.language.may_follow_determiner(following)
+        )
+
+    def may_bind(self, index: int, reflexive: Pronoun) -> bool:
+        """Whether a mention agrees with a reflexive pronoun."""
+        subject = self.pronouns.get(index)
+        if subject is None:  # a number, or a phrase after a preposition, may only say when or where
+            start = self.starts[index]
+            governed = start > 0 and self.lowers[start - 1] in self.language.prepositions
+            return reflexive.person == "3" and not governed and self.lowers[self.heads[index]][0].isalpha()
+        values = ((subject.number, reflexive.number), (subject.gender, reflexive.gender))
+        return subject.person == reflexive.person and all(a == b or not a or not b for a, b in values)
+
+    def subject_of(self, index: int) -> int | None:
+        """The subject of the verb whose object this mention is, or None where word order does not tell."""
+        language, lowers, verb = self.language, self.lowers, self.starts[index] - 1
+        if not language.auxiliaries:  # a language file without them does not describe its clauses
+            return None
+        if verb < 1 or verb + 1 in self._longest_ending or not language.may_follow_determiner(lowers[verb]):
+            return None
+        before = verb - 1
+        while before > 0 and (lowers[before] in language.auxiliaries or language.is_adverb(lowers[before])):
+            before -= 1
+        is_coordinated = lowers[before] in language.coordinators
+        subject = self._shared_subject(before) if is_coordinated else self._longest_ending.get(before + 1)
+        if subject is None or self.sentences[self.starts[subject]] != self.sentences[verb + 1]:
+            return None
+        is_possessor = lowers[self.ends[subject] - 1] in language.possessive_markers
+        is_oblique = subject in self.pronouns and "subject" not in self.pronouns[subject].roles
+        return None if is_possessor or is_oblique else subject
+
+    def _shared_subject(self, coordinator: int) -> int | None:
+        """In "A met B and thanked C", the mention that opens the sentence, if no other clause may have begun."""
+        language, start = self.language, int(self.sentences.searchsorted(self.sentences[coordinator]))
+        subject = bisect_left(self.starts, start)
+        if self.starts[subject] != start or not self.ends[subject] < coordinator <= start + _LONGEST_CLAUSE:
+            return None
+        breaks = (language.relatives, language.conjunctions, language.coordinators, language.auxiliaries)
+        for word in self.lowers[self.ends[subject] + 1 : coordinator]:
+            other = language.pronouns.get(word)
+            if not word.isalnum() or any(word in words for words in breaks) or (other and other.roles == {"subject"}):
+                return None
+        return subject
