@@ -27,7 +27,7 @@ def _named(section: str, name: str, **settings: Any) -> dict[str, Any]:
     "ilp_coref_encoder",
     default_config={"model": _named("architectures", "Encoder", width=256, depth=2, table_width=384), "scheme": None},
 )
-def make_encoder(nlp: Language, name: str, model: Model, scheme: str | None) -> Any:
+def make_encoder(nlp: Language, name: str, *, model: Model, scheme: str | None) -> Any:
     from .pipeline.encoder import Encoder
 
     return Encoder(nlp.vocab, model, name, scheme=scheme)
@@ -48,15 +48,16 @@ def make_encoder(nlp: Language, name: str, model: Model, scheme: str | None) -> 
 def make_mentions(
     nlp: Language,
     name: str,
+    *,
     model: Model,
     threshold: float,
     given: str | None,
     loss_weight: float,
     scorer: Callable | None,
 ) -> Any:
-    from .pipeline.mentions import MentionFinder
+    from .pipeline.mentions import MentionScorer
 
-    return MentionFinder(
+    return MentionScorer(
         nlp.vocab, model, name, threshold=threshold, given=given, loss_weight=loss_weight, scorer=scorer
     )
 
@@ -72,7 +73,7 @@ def make_mentions(
     },
     default_score_weights={"coref_anaphoricity_acc": 1.0},
 )
-def make_anaphoricity(nlp: Language, name: str, model: Model, loss_weight: float, scorer: Callable | None) -> Any:
+def make_anaphoricity(nlp: Language, name: str, *, model: Model, loss_weight: float, scorer: Callable | None) -> Any:
     from .pipeline.classifiers import AnaphoricityClassifier
 
     return AnaphoricityClassifier(nlp.vocab, model, name, loss_weight=loss_weight, scorer=scorer)
@@ -89,7 +90,7 @@ def make_anaphoricity(nlp: Language, name: str, model: Model, loss_weight: float
     },
     default_score_weights={"coref_type_acc": 1.0},
 )
-def make_entity_type(nlp: Language, name: str, model: Model, loss_weight: float, scorer: Callable | None) -> Any:
+def make_entity_type(nlp: Language, name: str, *, model: Model, loss_weight: float, scorer: Callable | None) -> Any:
     from .pipeline.classifiers import EntityTypeClassifier
 
     return EntityTypeClassifier(nlp.vocab, model, name, loss_weight=loss_weight, scorer=scorer)
@@ -108,7 +109,7 @@ def make_entity_type(nlp: Language, name: str, model: Model, loss_weight: float,
     default_score_weights={"coref_pairwise_f": 1.0},
 )
 def make_pairwise(
-    nlp: Language, name: str, model: Model, window: int | None, loss_weight: float, scorer: Callable | None
+    nlp: Language, name: str, *, model: Model, window: int | None, loss_weight: float, scorer: Callable | None
 ) -> Any:
     from .pipeline.pairwise import PairwiseScorer
 
@@ -146,6 +147,7 @@ def make_pairwise(
 def make_resolver(
     nlp: Language,
     name: str,
+    *,
     scores: str,
     decoder: Callable,
     singletons: bool,
@@ -166,7 +168,7 @@ def make_resolver(
     keep_scores: bool,
     scorer: Callable | None,
 ) -> Any:
-    from .pipeline.inner import Scorers
+    from .pipeline.inner import InnerPipeline
     from .pipeline.resolver import Resolver
     from .pipeline.settings import Settings
 
@@ -188,7 +190,8 @@ def make_resolver(
         calibration=calibration,
         keep_scores=keep_scores,
     )
-    return Resolver(nlp, name, Scorers(scores, nlp.vocab.lang, mentions, scheme), decoder, settings, scorer)
+    inner = InnerPipeline(scores, language=nlp.vocab.lang, mentions=mentions, scheme=scheme)
+    return Resolver(nlp, name, inner=inner, decoder=decoder, settings=settings, scorer=scorer)
 
 
 def _doc_coref(doc: Doc) -> Any:

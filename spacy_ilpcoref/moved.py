@@ -23,6 +23,7 @@ MOVED = {
     "formats.any": ["formats.registry"],
     "language": ["lang.data"],
     "pipeline.factories": ["factories"],
+    "pipeline.over_mentions": ["pipeline.base"],
     "pipeline.scorers": ["pipeline.inner"],
     "pipeline.scoring": ["evaluation.figures"],
     "training.analysis": ["evaluation.analysis"],

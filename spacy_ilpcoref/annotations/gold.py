@@ -8,13 +8,15 @@ import numpy as np
 from spacy.attrs import ORTH
 from spacy.training import Example
 
-from ..text.words import read_words
+from ..text.words import Words
 from .clusters import DEFAULT_PREFIX, Member, read_clusters
 
 GOLD_PREFIX = "coref_gold"  # of the right clusters on a predicted Doc, which only the oracles read
 
 
 class GoldMention(NamedTuple):
+    """What a corpus says of one mention."""
+
     entity: int
     label: str
     head: int  # -1 if unknown
@@ -39,17 +41,12 @@ def gold_clusters(example: Example, prefix: str = DEFAULT_PREFIX) -> list[list[M
     return [[move(member) for member in members] for members in clusters]
 
 
-def gold_mentions(example: Example) -> dict[tuple[int, int], GoldMention]:
-    """The gold mentions by their word offsets."""
-    words = read_words(example.predicted)
-    cached = words.shared.get("gold")
-    if cached is None or cached[0] is not example.reference:
-        rank = np.searchsorted(words.tokens, np.arange(len(example.predicted) + 1)).tolist()
-        found = {
-            (rank[m.start], rank[m.end]): GoldMention(entity, m.label, -1 if m.head is None else rank[m.head])
-            for entity, members in enumerate(gold_clusters(example))
-            for m in members
-            if m.start >= 0 and rank[m.start] < rank[m.end]
-        }
-        cached = words.shared["gold"] = (example.reference, found)
-    return cached[1]
+def gold_mentions(example: Example, words: Words) -> dict[tuple[int, int], GoldMention]:
+    """The gold mentions by their offsets in `words`, which are those of the predicted Doc."""
+    rank = np.searchsorted(words.tokens, np.arange(len(example.predicted) + 1)).tolist()
+    return {
+        (rank[m.start], rank[m.end]): GoldMention(entity, m.label, -1 if m.head is None else rank[m.head])
+        for entity, members in enumerate(gold_clusters(example))
+        for m in members
+        if m.start >= 0 and rank[m.start] < rank[m.end]
+    }

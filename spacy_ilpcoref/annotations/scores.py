@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..errors import ScorerError
-from ..lang import LanguageData
 from ..scores import CERTAIN, Array, Scores
-from ..text.mentions import Mentions, describe_mentions
-from ..text.words import read_words
+from ..text.words import Words
 from .clusters import FORMAT, read_attrs
 
 MENTIONS = "coref_mentions"
@@ -51,36 +48,29 @@ def _mention_group(doc: Doc) -> SpanGroup:
 
 
 def _ordered_offsets(spans: SpanGroup) -> Array:
-    words = read_words(spans.doc)
-    cached = words.shared.get("offsets")
-    if words.pinned and cached is not None and cached[0] is spans and len(cached[1]) == len(spans):
-        return cached[1]
-    found = [(span.start, -span.end) for span in spans]
-    if any(earlier >= later for earlier, later in pairwise(found)):
+    found = offsets(spans)
+    later_start, later_end = np.diff(found, axis=0).T
+    if ((later_start < 0) | ((later_start == 0) & (later_end >= 0))).any():
         raise ScorerError(
             f"doc.spans[{MENTIONS!r}] must hold each span once, sorted by (start, -end). Sort it where it is written."
         )
-    words.shared["offsets"] = (spans, np.abs(np.array(found, dtype=np.int32).reshape(-1, 2)))
-    return words.shared["offsets"][1]
+    return found
 
 
-def read_mentions(doc: Doc, language: LanguageData) -> Mentions:
-    words, spans = read_words(doc), _mention_group(doc)
-    tokens = _ordered_offsets(spans)
-    heads = spans.attrs.get("heads")
-    state = (tokens.tobytes(), None if heads is None else np.asarray(heads).tobytes())
-    cached = words.shared.get("mentions")
-    if cached is None or cached[0] != state or cached[1].language.data != language.data:
-        in_words = words.from_tokens(tokens)
-        if (in_words[:, 0] >= in_words[:, 1]).any():
-            raise ScorerError(f"doc.spans[{MENTIONS!r}] holds a span with no word in it. Leave out such spans.")
-        known = heads is not None and len(heads) == len(spans)
-        in_heads = words.tokens.searchsorted(np.asarray(heads), "right") - 1 if known else None
-        cached = words.shared["mentions"] = (state, describe_mentions(words, in_words, in_heads, language))
-    return cached[1]
+def read_mentions(doc: Doc, words: Words) -> tuple[Array, Array]:
+    """The mentions' (n, 2) offsets in the Doc's words, and their heads, which are -1 if unknown."""
+    spans = _mention_group(doc)
+    found, heads = words.from_tokens(_ordered_offsets(spans)), spans.attrs.get("heads")
+    if (found[:, 0] >= found[:, 1]).any():
+        raise ScorerError(f"doc.spans[{MENTIONS!r}] holds a span with no word in it. Leave out such spans.")
+    if heads is None or len(heads) != len(spans):
+        return found, np.full(len(spans), -1)
+    return found, words.tokens.searchsorted(np.asarray(heads), "right") - 1
 
 
-def read_scores(spans: SpanGroup) -> Scores:
+def read_scores(doc: Doc) -> Scores:
+    """All that the scorers wrote, checked, with the pairs in order."""
+    spans = _mention_group(doc)
     attrs = read_attrs(spans)
     for name, writer in _WRITERS.items():
         if name not in attrs:
@@ -110,7 +100,3 @@ def read_scores(spans: SpanGroup) -> Scores:
         rank=rank,
         attributes={name: np.asarray(rows, dtype=np.float32) for name, rows in attrs.get("attributes", {}).items()},
     )
-
-
-def scores_of(doc: Doc) -> Scores:
-    return read_scores(_mention_group(doc))

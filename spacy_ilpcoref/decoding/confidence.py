@@ -10,7 +10,7 @@ import numpy as np
 from ..scores import Array, Scores, antecedent_probabilities, sigmoid
 
 FEATURES = 14
-# For the bundled scorers, as `ilpcoref tune` fits them.
+# For scorers that have no tuning of their own. Pipelines saved by release 0.1.0 rely on these values.
 CALIBRATION = (-1.735, 0.243, 0.396, 0.055, -0.369, -0.051, -0.061, -1.039, 2.474, 0.282, -1.759, 0.285, 0.414, -2.351)
 _STEP = 2000
 

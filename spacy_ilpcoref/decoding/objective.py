@@ -29,6 +29,8 @@ class Weights:
     same_name: float
     support: float = 0.0
     attributes: dict[str, float] = field(default_factory=dict)  # under the names of `Scores.attributes`
+    # The settings that were chosen explicitly, if the scorers' tuning is to fill in the rest.
+    given: dict[str, float] | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         weights = [self.pair, self.anaphoricity, self.type, self.doubt, self.support, *self.attributes.values()]

@@ -1,4 +1,4 @@
-"""The encoder that the neural scorers share: word pieces and shapes under residual BiLSTM layers."""
+"""The recurrent encoder: word pieces and shapes under residual BiLSTM layers."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 from zlib import crc32
 
 import numpy as np
@@ -15,11 +15,12 @@ from thinc.api import Model
 from ..errors import SettingError
 from ..scores import Array
 from ..text.words import Words
-from .layers import OPS, Backprop, dense, dropout_mask, embedding, join, masked, scatter
+from .encoding import LEXICAL_WIDTH as LEXICAL_WIDTH
+from .encoding import EncoderInput, Encoding, lexical_vectors
+from .layers import OPS, Backprop, dense, dropout_mask, embedding, join, masked, named_layers, scatter
 from .lstm import Packing, bilstm
 from .pieces import PieceTable
 
-LEXICAL_WIDTH = 128
 MAX_SCHEMES = 8
 SUFFIXES, SHAPES, _PLACES = 1024, 128, 8
 SPELLING_ROWS, PLACE_ROWS = SUFFIXES + SHAPES, _PLACES + MAX_SCHEMES
@@ -27,29 +28,25 @@ CHUNK = 128  # the most words that the LSTM reads in a row
 _GROUP = 2048  # the most words in one pass when predicting, which bounds memory and suits the cache
 
 
-class Encoding(NamedTuple):
-    vectors: Array  # (n, width) words in their context
-    lexical: Array  # (n, at most LEXICAL_WIDTH) words out of context, of unit length and never trained
-
-
 def build_encoder(width: int, depth: int, table_width: int, context: Model | None = None) -> Model:
-    """From (list of Words, each one's scheme number) to one Encoding of all their words.
+    """From an EncoderInput to an Encoding.
 
-    `context` is an optional pretrained layer from a list of Words to (n, width), whose output joins the input.
+    `context` is an optional layer from a list of Words to (n, width), whose output is added to the LSTMs' input.
     """
     if width % 2 or min(width, depth, table_width) < 1:
         raise SettingError(f"The encoder needs an even width and positive sizes, not {width, depth, table_width}.")
-    layers = [
-        dense(table_width, width, scale=0.7),
-        embedding(SPELLING_ROWS, width),
-        embedding(PLACE_ROWS, width),
-        *(bilstm(width) for _ in range(depth)),
-    ]
+    named = {
+        "project": dense(table_width, width, scale=0.7),
+        "spelling": embedding(SPELLING_ROWS, width),
+        "place": embedding(PLACE_ROWS, width),
+        **{f"lstm_{number}": bilstm(width) for number in range(depth)},
+        **({} if context is None else {"context": context}),
+    }
     model: Model = Model(
         "ilpcoref_encoder",
         _forward,
         init=_init,
-        layers=layers if context is None else [*layers, context],
+        **named_layers(**named),
         dims={"nO": width, "nI": table_width},
         attrs={"dropout_rate": 0.0, "depth": depth, "table": None},
         ops=OPS,
@@ -91,10 +88,11 @@ def chunk_lengths(sentences: Array, most: int) -> list[int]:
     return [end - start for start, end in pairwise([*cuts, total])]
 
 
-def _forward(model: Model, inputs: tuple[Sequence[Words], Sequence[int]], is_train: bool) -> tuple[Encoding, Backprop]:
+def _forward(model: Model, inputs: EncoderInput, is_train: bool) -> tuple[Encoding, Backprop]:
     texts, schemes = inputs
-    project, spell, place, *rest = model.layers
-    recurrent, context = rest[: model.attrs["depth"]], rest[model.attrs["depth"] :]
+    project, spell, place = map(model.get_ref, ("project", "spelling", "place"))
+    recurrent = [model.get_ref(f"lstm_{number}") for number in range(model.attrs["depth"])]
+    context = [model.get_ref("context")] if model.has_ref("context") else []
     table: PieceTable = model.attrs["table"]
     numbers: dict[str, int] = {}
     rows = np.array([numbers.setdefault(text, len(numbers)) for words in texts for text in words.texts])
@@ -133,9 +131,7 @@ def _forward(model: Model, inputs: tuple[Sequence[Words], Sequence[int]], is_tra
             backprop(d_vectors)
         backprop_project(masked(backprop_spell(scatter(len(numbers), rows, backprop_place(d_vectors))), known))
 
-    lexical = static[:, :LEXICAL_WIDTH]
-    lexical = lexical / (np.linalg.norm(lexical, axis=1, keepdims=True) + 1e-6)
-    return Encoding(masked(vectors, output_mask), lexical[rows]), backprop_encoder
+    return Encoding(masked(vectors, output_mask), lexical_vectors(static)[rows]), backprop_encoder
 
 
 def places(texts: Sequence[Words], schemes: Sequence[int]) -> Array:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
-from hashlib import blake2b
 from typing import NamedTuple
 
 import numpy as np
 
 from ..scores import Array
 from ..text.mentions import Kind, Mentions
+from ..text.properties import Properties
 from .layers import join
 
 _EDGES = np.array([1, 2, 3, 4, 5, 7, 10, 15, 23, 40, 80])
@@ -21,11 +20,12 @@ _FAMILY = np.array([0, 1, 2, 3, 3, 3, 4, 4, 5, 4, 4, 5], dtype=np.int32)  # of e
 _FAMILIES = 6
 _MENTION_SIZES = (_KINDS * 2, _BUCKETS, _BUCKETS * 3, _BUCKETS * 3, 4 * _KINDS, _BUCKETS, 4 * _KINDS)
 _PAIR_SIZES = (_BUCKETS * _FAMILIES, 8 * 3 * _FAMILIES, _BUCKETS + 4, 256 * 2, _KINDS**2 * 2, 8 * 2 * 2 * 3)
+_FILTERS = ("bag", "head_bits", "first_bits", "initial_bits")  # the columns that need 64 bits
 MENTION_ROWS, PAIR_ROWS = sum(_MENTION_SIZES), sum(_PAIR_SIZES)
 
 
 class Table(NamedTuple):
-    """One column a property, over the mentions of one text or of a batch."""
+    """The `Properties` that pairs of mentions need, over a batch, and each mention's own features."""
 
     start: Array
     end: Array
@@ -34,92 +34,46 @@ class Table(NamedTuple):
     sentence: Array
     segment: Array
     quoted: Array
-    string: Array  # equal for equal strings within a text
+    string: Array
     head_word: Array
-    next_string: Array  # the number of mentions until the next one with this string
-    order: Array  # its place among the mentions that start in its sentence
-    bag: Array  # a Bloom filter of its content words
-    head_bits: Array  # the same of the head, of the first content word, and of the initials
+    next_string: Array
+    order: Array
+    bag: Array
+    head_bits: Array
     first_bits: Array
     initial_bits: Array
     rows: Array  # (n, features) into a table of MENTION_ROWS
 
 
 def bucket(distances: Array) -> Array:
+    """The number of each distance's range. The ranges widen about logarithmically."""
     return _BUCKET.take(distances, mode="clip")
-
-
-@lru_cache(maxsize=20_000)
-def _bits(word: str) -> int:
-    digest = blake2b(word.encode(errors="replace"), digest_size=4).digest()
-    return sum({1 << (byte % 63) for byte in digest})
 
 
 def mention_table(texts: Sequence[Mentions]) -> Table:
     """The table of a batch, with word offsets that run through all its texts."""
-    tables = [_cached_table(mentions) for mentions in texts]
+    found = Properties(*join([mentions.properties for mentions in texts]).T)
     shift = np.repeat(np.cumsum([0] + [len(m.words) for m in texts[:-1]]), [len(m) for m in texts])
-    whole = join(tables).T
-    columns = [(whole[i] + shift if i < 3 else whole[i]).astype(np.int32) for i in range(10)]
-    quoted = join([m.words.quoted[m.starts] for m in texts]).astype(np.int32)
-    filters = [np.ascontiguousarray(column) for column in whole[10:14]]
-    kind, order = columns[3], columns[9]
-    string_gap, head_gap, repeats, index, nesting = whole[14:]
-    name_or_pronoun = np.clip(kind - 1, 0, 2)
+    name_or_pronoun = np.clip(found.kind - Kind.DEFINITE, 0, 2)
     rows = np.stack(
         [
-            kind * 2 + quoted,
-            bucket(columns[1] - columns[0] - 1),
-            bucket(string_gap) * 3 + name_or_pronoun,
-            bucket(head_gap) * 3 + name_or_pronoun,
-            np.minimum(repeats, 3) * _KINDS + kind,
-            bucket(index),
-            (nesting * 2 + (order == 0)) * _KINDS + kind,
+            found.kind * 2 + found.quoted,
+            bucket(found.end - found.start - 1),
+            bucket(found.string_gap) * 3 + name_or_pronoun,
+            bucket(found.head_gap) * 3 + name_or_pronoun,
+            np.minimum(found.head_repeats, 3) * _KINDS + found.kind,
+            bucket(found.number),
+            (found.nested * 2 + (found.order == 0)) * _KINDS + found.kind,
         ],
         axis=1,
     )
-    return Table(*columns[:6], quoted, *columns[6:], *filters, rows + np.cumsum([0, *_MENTION_SIZES[:-1]]))  # type: ignore[call-arg]
-
-
-def _cached_table(mentions: Mentions) -> Array:
-    cached = mentions.words.shared.get("table")
-    if cached is None or cached[0] is not mentions.starts:
-        cached = mentions.words.shared["table"] = (mentions.starts, _table(mentions))
-    return cached[1]
-
-
-def _table(mentions: Mentions) -> Array:
-    words, skipped = mentions.words, mentions.language.function_words
-    lowers = words.lowers
-    by_string: dict[tuple[str, ...], list[int]] = {}
-    by_head: dict[str, list[int]] = {}
-    lines: list[list[int]] = []
-    reach, order, last_sentence = 0, 0, -1
-    columns = (
-        mentions.starts, mentions.ends, mentions.heads, mentions.kinds,
-        words.sentences[mentions.starts], words.segments[mentions.starts],
-    )  # fmt: skip
-    for index, (start, end, head, kind, sentence, segment) in enumerate(zip(*(c.tolist() for c in columns))):
-        same_string, same_head = by_string.setdefault(mentions.strings[index], []), by_head.setdefault(lowers[head], [])
-        string_gap, head_gap = (index - same[-1] if same else 0 for same in (same_string, same_head))
-        if same_string:
-            lines[same_string[-1]][8] = string_gap
-        same_string.append(index)
-        same_head.append(index)
-        content = [i for i in range(start, min(end, start + 12)) if lowers[i] not in skipped and lowers[i][0].isalnum()]
-        bag = head_bits = _bits(lowers[head])
-        for i in content:
-            bag |= _bits(lowers[i])
-        initials = "".join(lowers[i][0] for i in content if words.texts[i][0].isupper())
-        order, last_sentence = order + 1 if sentence == last_sentence else 0, sentence
-        lines.append([
-            start, end, head, kind, sentence, segment, same_string[0], same_head[0], 2**30, order,
-            bag, head_bits, _bits(lowers[content[0]]) if content else head_bits,
-            _bits(initials) if len(initials) > 1 else 0,
-            string_gap, head_gap, len(same_head) - 1, index, reach >= end,
-        ])  # fmt: skip
-        reach = max(reach, end)
-    return np.array(lines, dtype=np.int64).reshape(-1, 19)
+    found = found._replace(start=found.start + shift, end=found.end + shift, head=found.head + shift)
+    columns = {
+        name: np.ascontiguousarray(column, dtype=np.int64 if name in _FILTERS else np.int32)
+        for name, column in found._asdict().items()
+        if name in Table._fields
+    }
+    return Table(**columns, rows=rows + np.cumsum([0, *_MENTION_SIZES[:-1]]))
 
 
 def pair_rows(table: Table, i: Array, j: Array) -> Array:

@@ -15,25 +15,36 @@ Backprop = Callable[..., Any]
 
 
 def weights(model: Model, *names: str) -> list[Array]:
+    """The parameters of these names."""
     return [np.asarray(model.get_param(name)) for name in names]
 
 
 def add_gradients(model: Model, **gradients: Any) -> None:
+    """Add to the gradients of the named parameters."""
     for name, gradient in gradients.items():
         model.inc_grad(name, np.ascontiguousarray(gradient))  # type: ignore[arg-type]
 
 
 def set_weights(model: Model, **values: Array) -> None:
+    """Set the named parameters, in single precision."""
     for name, value in values.items():
         model.set_param(name, value.astype(np.float32))  # type: ignore[arg-type]
 
 
 def normal(*shape: int, scale: float) -> Array:
+    """Random weights with the deviation `scale`."""
     return np.random.normal(0.0, scale, shape)
 
 
 def join(arrays: Sequence[Array]) -> Array:
+    """Concatenate, with no copy of a single array."""
     return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+
+def split_rows(rows: Array, counts: Sequence[int]) -> list[Array]:
+    """The opposite of `join`: views with these numbers of rows."""
+    ends = np.cumsum(counts).tolist()
+    return [rows[end - count : end] for count, end in zip(counts, ends)]
 
 
 def scatter(count: int, rows: Array, values: Array) -> Array:
@@ -44,6 +55,7 @@ def scatter(count: int, rows: Array, values: Array) -> Array:
 
 
 def scatter_into(table: Array, rows: Array, values: Array) -> None:
+    """Add each row of `values` to its row of `table`, also where `rows` repeats."""
     if len(rows):
         OPS.scatter_add(table, np.ascontiguousarray(rows, dtype=np.int32), np.ascontiguousarray(values))  # type: ignore
 
@@ -59,10 +71,17 @@ def dropout_mask(model: Model, like: Array, is_train: bool, share: float = 1.0) 
 
 
 def masked(values: Array, mask: Array | None) -> Array:
+    """Apply a mask from `dropout_mask`."""
     return values if mask is None else values * mask
 
 
+def named_layers(**layers: Model) -> dict[str, Any]:
+    """The arguments that give a Model these layers, each under its name for `get_ref`. Saved weights go by order."""
+    return {"layers": list(layers.values()), "refs": layers}
+
+
 def initialize_layers(model: Model, X: Any = None, Y: Any = None) -> None:
+    """The `init` of a model that has no weights but those of its layers."""
     for layer in model.layers:
         layer.initialize()
 

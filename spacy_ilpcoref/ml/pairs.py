@@ -12,8 +12,9 @@ from thinc.api import Model
 from ..scores import Array
 from ..text.mentions import Kind, Mentions
 from .classifier import mention_layer
+from .encoding import Encoding
 from .features import PAIR_ROWS, Table, mention_table, pair_rows
-from .layers import OPS, Backprop, dense, embedding, initialize_layers, join, scatter_into
+from .layers import OPS, Backprop, dense, embedding, initialize_layers, named_layers, scatter_into
 
 _FAR = 3  # beyond the window: how many of the latest mentions with the same string, and with the same head
 _PRODUCTS, _PRODUCT_WIDTH = 8, 32
@@ -53,25 +54,25 @@ def candidate_pairs(mentions: Mentions, window: int | None) -> tuple[Array, Arra
 
 
 def build_pair_scorer(width: int, mention_width: int, hidden_width: int) -> Model:
-    """From Pairs to (pairs, 2): the logits `rank` and `pair`.
+    """From (Pairs, Encoding) to (pairs, 2): the logits `rank` and `pair`.
 
     The hidden layer sums a term of each mention, bilinear products of the two, the cosines of their heads and of
     their words out of context, and embedded features.
     """
     side = hidden_width + _PRODUCTS * _PRODUCT_WIDTH
-    layers = [
-        mention_layer(width, mention_width),
-        dense(mention_width, side),
-        dense(mention_width, side),
-        dense(_PRODUCTS + 2, hidden_width, scale=0.7),
-        embedding(PAIR_ROWS, hidden_width),
-        dense(hidden_width, 2, scale=0.5),
-    ]
+    layers = named_layers(
+        mention=mention_layer(width, mention_width),
+        antecedent=dense(mention_width, side),
+        anaphor=dense(mention_width, side),
+        similarity=dense(_PRODUCTS + 2, hidden_width, scale=0.7),
+        features=embedding(PAIR_ROWS, hidden_width),
+        output=dense(hidden_width, 2, scale=0.5),
+    )
     return Model(
         "ilpcoref_pairs",
         _forward,
         init=initialize_layers,
-        layers=layers,
+        **layers,
         dims={"nH": hidden_width},
         attrs={"input_width": width},
         ops=OPS,
@@ -93,13 +94,13 @@ def _blocks(anaphor: Array) -> list[slice]:
     return [slice(start, end) for start, end in pairwise(cuts)]
 
 
-def _forward(model: Model, pairs: Pairs, is_train: bool) -> tuple[Array, Backprop]:
-    encodings = [mentions.words.shared["encoding"] for mentions in pairs.texts]
+def _forward(model: Model, inputs: tuple[Pairs, Encoding], is_train: bool) -> tuple[Array, Backprop]:
+    pairs, encoding = inputs
     table = mention_table(pairs.texts)
-    mentions, backprop_mentions = model.layers[0]((join([e.vectors for e in encodings]), table), is_train)
-    earlier, backprop_earlier = model.layers[1](mentions, is_train)
-    later, backprop_later = model.layers[2](mentions, is_train)
-    lexical = _lexical(join([e.lexical for e in encodings]), table)
+    mentions, backprop_mentions = model.get_ref("mention")((encoding.vectors, table), is_train)
+    earlier, backprop_earlier = model.get_ref("antecedent")(mentions, is_train)
+    later, backprop_later = model.get_ref("anaphor")(mentions, is_train)
+    lexical = _lexical(encoding.lexical, table)
     scores = np.empty((len(pairs.anaphor), 2), dtype=mentions.dtype)
     passes = []
     for block in _blocks(pairs.anaphor):
@@ -132,12 +133,12 @@ def _score_block(
     products = factors_j @ factors_i.transpose(0, 2, 1)  # (_PRODUCTS, anaphors, antecedents)
     cosines = 3 * lexical[:, anaphors] @ lexical[:, antecedents].transpose(0, 2, 1)
     similarity = np.concatenate([products, cosines]).reshape(_PRODUCTS + 2, -1).take(cell, axis=1).T
-    hidden, backprop_similarity = model.layers[3](similarity, is_train)
+    hidden, backprop_similarity = model.get_ref("similarity")(similarity, is_train)
     hidden += term_i.take(column, axis=0)
     hidden += term_j.take(line, axis=0)
-    hidden, backprop_embed = model.layers[4]((hidden, rows), is_train)
+    hidden, backprop_embed = model.get_ref("features")((hidden, rows), is_train)
     np.maximum(hidden, 0, out=hidden)
-    scores, backprop_out = model.layers[5](hidden, is_train)
+    scores, backprop_out = model.get_ref("output")(hidden, is_train)
 
     def backprop(d_scores: Array, d_earlier: Array, d_later: Array) -> None:
         d_hidden = backprop_out(d_scores)

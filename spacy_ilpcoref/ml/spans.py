@@ -10,6 +10,7 @@ from thinc.api import Model
 
 from ..scores import Array
 from ..text.words import Words
+from .encoding import Encoding
 from .layers import (
     OPS,
     Backprop,
@@ -17,6 +18,7 @@ from .layers import (
     dense,
     initialize_layers,
     join,
+    named_layers,
     normal,
     scatter_into,
     set_weights,
@@ -29,17 +31,19 @@ _SLICE = 2048
 
 
 class SpanScores(NamedTuple):
+    """What the mention scorer says about n words."""
+
     spans: Array  # (n, max_width): log-odds that the span of 1, 2, ... words from each word is a mention
     heads: Array  # (n,): a mention's head is its word with the highest score
 
 
 def build_span_scorer(width: int, hidden_width: int, max_width: int) -> Model:
-    """From a list of Words to SpanScores: out · relu(start + end + sum over the inside + width)."""
+    """From (list of Words, Encoding) to SpanScores: out · relu(start + end + sum over the inside + width)."""
     return Model(
         "ilpcoref_spans",
         _forward,
         init=_init,
-        layers=[dense(width, 3 * hidden_width + 1)],
+        **named_layers(project=dense(width, 3 * hidden_width + 1)),
         dims={"nH": hidden_width, "nW": max_width},
         params=dict.fromkeys(("widths", "out", "bias")),
         attrs={"input_width": width},
@@ -64,8 +68,8 @@ def _init(model: Model, X: Any = None, Y: Any = None) -> None:
     set_weights(model, widths=np.zeros((widest, hidden)), out=normal(hidden, scale=0.5 / np.sqrt(hidden)), bias=prior)
 
 
-def _forward(model: Model, texts: Sequence[Words], is_train: bool) -> tuple[SpanScores, Backprop]:
-    vectors = join([words.shared["encoding"].vectors for words in texts])
+def _forward(model: Model, inputs: tuple[Sequence[Words], Encoding], is_train: bool) -> tuple[SpanScores, Backprop]:
+    texts, (vectors, _) = inputs
     widest = model.get_dim("nW")
     room = join([words.sentences.searchsorted(words.sentences, "right") - np.arange(len(words)) for words in texts])
     room = np.minimum(room, widest)
@@ -81,7 +85,7 @@ def _forward(model: Model, texts: Sequence[Words], is_train: bool) -> tuple[Span
 def _score(model: Model, vectors: Array, room: Array, is_train: bool) -> tuple[SpanScores, Backprop]:
     """Score the spans that start at the first len(room) words."""
     widths, out, bias = weights(model, "widths", "out", "bias")
-    projected, backprop_project = model.layers[0](vectors, is_train)
+    projected, backprop_project = model.get_ref("project")(vectors, is_train)
     first, last, inside = (np.ascontiguousarray(part) for part in np.split(projected[:, :-1], 3, axis=1))
     inside *= _INSIDE
     # With the roomiest starts first, those that allow a width are a prefix.

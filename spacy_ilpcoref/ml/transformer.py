@@ -1,4 +1,4 @@
-"""A fine-tuned Hugging Face encoder as the `context` of our encoder, through spacy-transformers."""
+"""An encoder that fine-tunes a Hugging Face model, through spacy-transformers and PyTorch."""
 
 from __future__ import annotations
 
@@ -13,15 +13,41 @@ from thinc.api import Model, Optimizer
 from ..errors import SettingError
 from ..scores import Array
 from ..text.words import Words
-from .encoder import chunk_lengths
-from .layers import OPS, Backprop, dense, dropout_mask, masked
+from .encoder import PLACE_ROWS, chunk_lengths, places
+from .encoding import EncoderInput, Encoding, lexical_vectors
+from .layers import OPS, Backprop, dense, dropout_mask, embedding, initialize_layers, masked, named_layers
 
 _PIECES = 512  # what one pass of a BERT-like model holds
 _LENGTH_STEP = 16  # PyTorch compiles its CPU kernels anew for each length
 
 
+def build_hugging_face_encoder(transformer: Model) -> Model:
+    """From an EncoderInput to an Encoding: a `build_transformer` layer, plus each word's place and scheme."""
+    width = transformer.get_ref("project").get_dim("nO")
+    layers = named_layers(transformer=transformer, place=embedding(PLACE_ROWS, width))
+    return Model("ilpcoref_hugging_face", _encode, init=initialize_layers, dims={"nO": width}, ops=OPS, **layers)
+
+
+def _encode(model: Model, inputs: EncoderInput, is_train: bool) -> tuple[Encoding, Backprop]:
+    texts, schemes = inputs
+    vectors, backprop_transformer = model.get_ref("transformer")(texts, is_train)
+    vectors, backprop_place = model.get_ref("place")((vectors, places(texts, schemes)), is_train)
+    lexical = _static_vectors(model.get_ref("transformer").get_ref("transformer"), texts)
+    return Encoding(vectors, lexical), lambda d_vectors: backprop_transformer(backprop_place(d_vectors))
+
+
+def _static_vectors(wrapper: Any, texts: Sequence[Words]) -> Array:
+    """Each word as the sum of its pieces' input embeddings, which are never trained."""
+    numbers: dict[str, int] = {}
+    rows = [numbers.setdefault(text, len(numbers)) for words in texts for text in words.texts]
+    table = wrapper.transformer.get_input_embeddings().weight.detach()
+    splits = wrapper.tokenizer([f" {text}" for text in numbers], add_special_tokens=False)["input_ids"]
+    return lexical_vectors(np.stack([table[pieces].float().sum(dim=0).cpu().numpy() for pieces in splits]))[rows]
+
+
 def build_transformer(
     name: str,
+    *,
     width: int,
     hidden_width: int,
     layers: int,
@@ -47,7 +73,7 @@ def build_transformer(
         "ilpcoref_transformer",
         _forward,
         init=_init,
-        layers=[transformer, dense(hidden_width, width)],
+        **named_layers(transformer=transformer, project=dense(hidden_width, width)),
         attrs=attrs,
         ops=OPS,
     )
@@ -61,7 +87,7 @@ class _FineTuned(Model):
     def step(self, optimizer: Optimizer) -> None:
         import torch
 
-        parameters = [p for p in self.layers[0].transformer.parameters() if p.grad is not None]  # type: ignore
+        parameters = [p for p in self.get_ref("transformer").transformer.parameters() if p.grad is not None]  # type: ignore
         if not parameters:
             return
         if self.torch_optimizer is None:  # small updates would vanish in bfloat16, so it works on float32 copies
@@ -83,7 +109,7 @@ def _whole_docs(docs: Sequence[Doc]) -> list[list[Span]]:
 def _init(model: Model, X: Any = None, Y: Any = None) -> None:
     for layer in model.layers:
         layer.initialize()
-    found, expected = model.layers[0].get_dim("nO"), model.layers[1].get_dim("nI")
+    found, expected = model.get_ref("transformer").get_dim("nO"), model.get_ref("project").get_dim("nI")
     if found != expected:
         raise SettingError(f"The transformer is {found} wide. Set its hidden_width to that, not {expected}.")
 
@@ -112,7 +138,7 @@ def _windows(texts: Sequence[Words], window: int, tokenizer: Any) -> list[Doc]:
 def _forward(model: Model, texts: Sequence[Words], is_train: bool) -> tuple[Array, Backprop]:
     import torch
 
-    wrapper: Any = model.layers[0]
+    wrapper: Any = model.get_ref("transformer")
     network, tokenizer = wrapper.transformer, wrapper.tokenizer
     network.to(torch.bfloat16 if model.attrs["bfloat16"] else torch.float32).train(is_train)
     for module in (network.embeddings, *network.encoder.layer[: model.attrs["frozen"]]):
@@ -137,7 +163,7 @@ def _forward(model: Model, texts: Sequence[Words], is_train: bool) -> tuple[Arra
     pooled = torch.cat(outputs)
     array = pooled.detach().cpu().numpy()
     mask = dropout_mask(model, array, is_train, 0.5)
-    vectors, backprop_dense = model.layers[1](masked(array, mask), is_train)
+    vectors, backprop_dense = model.get_ref("project")(masked(array, mask), is_train)
 
     def backprop(d_vectors: Array) -> None:
         pooled.backward(torch.from_numpy(masked(backprop_dense(d_vectors), mask)).to(pooled.device))

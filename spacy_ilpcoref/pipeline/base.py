@@ -1,13 +1,11 @@
-"""What our trainable components share: saving, and training on the encoder's vectors."""
+"""What our trainable components share: weights, word lists, and training on the encoder's vectors."""
 
 from __future__ import annotations
 
-import zlib
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-import srsly
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
@@ -16,64 +14,17 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..errors import ScorerError, SettingError
-from ..formats.files import replacing
 from ..lang import LanguageData, packaged_language, read_language
-from ..text.words import Words, read_words
+from ..ml.encoding import join_encodings
+from ..ml.layers import split_rows
+from ..text.mentions import Mentions
+from .saving import SavedState
+from .workspace import Labelled, Workspace, workspace_of
 
-FORMAT = 1  # of every saved component
 GetExamples = Callable[[], Iterable[Example]]
 
 
-def seal(content: dict[str, Any]) -> bytes:
-    body = srsly.msgpack_dumps(content)
-    return srsly.msgpack_dumps({"format": FORMAT, "checksum": zlib.crc32(body), "body": body})
-
-
-def unseal(data: bytes, origin: object) -> dict[str, Any]:
-    cure = "Reinstall spacy-ilpcoref if these are its own weights, or else restore the file or train again."
-    try:
-        sealed = srsly.msgpack_loads(data)
-        version, intact = int(sealed["format"]), zlib.crc32(sealed["body"]) == sealed["checksum"]
-    except (ValueError, KeyError, TypeError):
-        version, intact = FORMAT, False
-    if version > FORMAT:
-        raise ScorerError(
-            f"{origin} has format {version}, and this release reads up to {FORMAT}. Upgrade spacy-ilpcoref."
-        )
-    if not intact:
-        raise ScorerError(f"{origin} is damaged. {cure}")
-    return srsly.msgpack_loads(sealed["body"])
-
-
-class Sealed:
-    """Saving as one file with a format version and a checksum, from `get_state` and `set_state`."""
-
-    name: str
-
-    def get_state(self) -> dict[str, Any]:
-        raise NotImplementedError
-
-    def set_state(self, state: dict[str, Any]) -> None:
-        raise NotImplementedError
-
-    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return seal(self.get_state())
-
-    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Any:
-        self.set_state(unseal(bytes_data, f"The data of {self.name!r}"))
-        return self
-
-    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        with replacing(Path(path) / "component.bin") as temporary:
-            temporary.write_bytes(self.to_bytes())
-
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Any:
-        file = Path(path) / "component.bin"
-        self.set_state(unseal(file.read_bytes() if file.is_file() else b"", file))
-        return self
-
-
-class Component(Sealed, TrainablePipe):  # type: ignore[misc]
+class Component(SavedState, TrainablePipe):  # type: ignore[misc]
     """`cfg` holds what training decided, and is empty until then. Settings are attributes."""
 
     def __init__(self, vocab: Vocab, model: Model, name: str) -> None:
@@ -81,6 +32,7 @@ class Component(Sealed, TrainablePipe):  # type: ignore[misc]
         self.cfg: dict[str, Any] = {}
 
     def require_trained(self) -> None:
+        """Raise a ScorerError unless the component was initialized or loaded."""
         if not self.cfg:
             raise ScorerError(
                 f"{self.name!r} is untrained. Train it with `spacy train`, or for the bundled English scorers add "
@@ -102,7 +54,7 @@ class Component(Sealed, TrainablePipe):  # type: ignore[misc]
 
 
 class Scorer(Component):
-    """A subclass turns examples into the model's input in `training_input`, and its output into a loss."""
+    """The base of the scorers. A subclass gives the model its input in `training_input`, and defines the loss."""
 
     def __init__(self, vocab: Vocab, model: Model, name: str, *, loss_weight: float, scorer: Callable | None) -> None:
         super().__init__(vocab, model, name)
@@ -120,6 +72,7 @@ class Scorer(Component):
     def initialize(  # type: ignore[override]
         self, get_examples: GetExamples, *, nlp: Language | None = None, language_data: str | None = None
     ) -> None:
+        """Start training. `language_data` is the path of a language file, if the package has none for the language."""
         language = read_language(Path(language_data)) if language_data else packaged_language(self.vocab.lang)
         if language is None:
             raise SettingError(
@@ -143,20 +96,36 @@ class Scorer(Component):
         """The model's input, or None if there is nothing to learn from."""
         raise NotImplementedError
 
-    def encoded(self, docs: Iterable[Doc]) -> list[Words]:
-        """Each Doc's words, with the encoder's vectors if the model reads them."""
+    @property
+    def reads_encoding(self) -> bool:
+        """Whether the model takes the encoder's vectors along with its input."""
+        return bool(self.model.attrs.get("input_width"))
+
+    def workspaces(self, docs: Iterable[Doc], *, training: bool = False) -> list[Workspace]:
+        """Each Doc's workspace, checked to hold the encoding that the model was trained on, if it reads one."""
         self.require_trained()
-        texts = [read_words(doc) for doc in docs]
-        width = self.model.attrs.get("input_width")
-        for words in texts:
-            encoding = words.shared.get("encoding")
-            if width and len(words) and (encoding is None or encoding.vectors.shape[1] != width):
+        spaces, width = [workspace_of(doc) for doc in docs], self.model.attrs.get("input_width")
+        for space in (space for space in spaces if width and len(space.words)):
+            if space.encoding is None or space.encoding.vectors.shape[1] != width:
                 raise ScorerError(
                     f"{self.name!r} needs word vectors of the width {width}. Put 'ilp_coref_encoder' with that width "
                     "before it, with no change of tokens or sentences between them. A frozen encoder must be among "
                     "the annotating_components."
                 )
-        return texts
+            if training:
+                self.cfg["encoder_id"] = space.encoder_id
+            elif self.cfg.get("encoder_id", space.encoder_id) != space.encoder_id:
+                raise ScorerError(
+                    f"{self.name!r} was trained on the vectors of another encoder than the one before it. Take both "
+                    "from one trained pipeline, or train them together."
+                )
+        return spaces
+
+    def model_input(self, inputs: Any, spaces: Sequence[Workspace]) -> Any:
+        """The inputs as the model takes them. They must cover all words of these workspaces."""
+        if not self.reads_encoding:
+            return inputs
+        return inputs, join_encodings([space.encoding for space in spaces if space.encoding and len(space.words)])
 
     def update(
         self,
@@ -166,24 +135,39 @@ class Scorer(Component):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
+        """Learn from a batch, and send the gradient of the word vectors to the encoder."""
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
         validate_examples(examples, f"{type(self).__name__}.update")
-        texts = self.encoded(example.predicted for example in examples)
-        examples = [example for example, words in zip(examples, texts) if len(words)]
-        if not examples or hasattr(self.model, "fit") or (inputs := self.training_input(examples)) is None:
-            return losses
-        set_dropout_rate(self.model, drop)
-        outputs, backprop = self.model.begin_update(inputs)
-        loss, gradient = self.get_loss(examples, outputs)
-        d_vectors = backprop(gradient)
-        start = 0
-        for words in texts:
-            if d_vectors is not None and "gradient" in words.shared:
-                words.shared["gradient"] += self.loss_weight * d_vectors[start : start + len(words)]
-            start += len(words)
-        if sgd:
-            self.finish_update(sgd)
-        losses[self.name] += loss
+        spaces = self.workspaces((example.predicted for example in examples), training=True)
+        examples = [example for example, space in zip(examples, spaces) if len(space.words)]
+        if examples and not hasattr(self.model, "fit") and (inputs := self.training_input(examples)) is not None:
+            set_dropout_rate(self.model, drop)
+            outputs, backprop = self.model.begin_update(self.model_input(inputs, spaces))
+            loss, gradient = self.get_loss(examples, outputs)
+            d_vectors = backprop(gradient)
+            if self.reads_encoding:
+                for space, part in zip(spaces, split_rows(d_vectors, [len(space.words) for space in spaces])):
+                    if space.gradient:
+                        space.gradient.d_vectors[:] += self.loss_weight * part
+            if sgd:
+                self.finish_update(sgd)
+            losses[self.name] += loss
+        if spaces and spaces[0].gradient:
+            spaces[0].gradient.report(self)
         return losses
+
+
+class MentionLevelScorer(Scorer):
+    """The base of the three scorers that read mentions."""
+
+    def mentions(self, docs: Iterable[Doc]) -> tuple[list[Mentions], list[Workspace]]:
+        """Each Doc's predicted mentions, and its workspace."""
+        docs = list(docs)
+        spaces = self.workspaces(docs)
+        return [space.mentions(doc, self.language) for doc, space in zip(docs, spaces)], spaces
+
+    def labelled(self, examples: Iterable[Example]) -> list[Labelled]:
+        """Each example's mentions to learn from."""
+        return [workspace_of(example.predicted).labelled(example, self.language) for example in examples]

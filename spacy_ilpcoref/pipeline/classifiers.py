@@ -8,24 +8,25 @@ import numpy as np
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..annotations.gold import gold_mentions
 from ..annotations.scores import write_scores
+from ..ml.layers import split_rows
 from ..scores import Array, log_softmax
 from ..text.mentions import Mentions
-from .base import GetExamples
-from .over_mentions import Labelled, MentionScorer, split_rows
+from .base import GetExamples, MentionLevelScorer
+from .workspace import Labelled, workspace_of
 
 
-class _Classifier(MentionScorer):
+class _Classifier(MentionLevelScorer):
     def classes(self, labelled: Labelled) -> list[int]:
         """Each mention's right class, or -1 if it is unknown."""
         raise NotImplementedError
 
     def predict(self, docs: Iterable[Doc]) -> list[Array]:
         """Each Doc's (mentions, classes) log-probabilities."""
-        texts = self.read(docs)
-        filled = [mentions for mentions in texts if len(mentions)]
-        logits = self.model.predict(filled) if filled else np.zeros((0, self.model.get_dim("nO")), dtype=np.float32)
+        texts, spaces = self.mentions(docs)
+        logits = np.zeros((0, self.model.get_dim("nO")), dtype=np.float32)
+        if filled := [index for index, mentions in enumerate(texts) if len(mentions)]:
+            logits = self.model.predict(self.model_input([texts[i] for i in filled], [spaces[i] for i in filled]))
         return split_rows(log_softmax(logits), [len(mentions) for mentions in texts])
 
     def instances(self, examples: Sequence[Example]) -> tuple[list[Mentions], Array]:
@@ -37,6 +38,7 @@ class _Classifier(MentionScorer):
         return texts if any(texts) else None
 
     def get_loss(self, examples: Iterable[Example], scores: Array) -> tuple[float, Array]:  # type: ignore[override]
+        """Cross-entropy over the mentions whose class is known."""
         classes = self.instances(list(examples))[1]
         known = np.flatnonzero(classes >= 0)
         log_probabilities = log_softmax(scores)
@@ -56,6 +58,7 @@ class AnaphoricityClassifier(_Classifier):
         return [int(first.setdefault(entity, i) != i) for i, entity in enumerate(labelled.entities.tolist())]
 
     def set_annotations(self, docs: Iterable[Doc], scores: Sequence[Array]) -> None:
+        """Write the log-odds as `anaphoricity`."""
         for doc, rows in zip(docs, scores):
             write_scores(doc, anaphoricity=rows[:, 1] - rows[:, 0])
 
@@ -65,10 +68,15 @@ class EntityTypeClassifier(_Classifier):
 
     @property
     def labels(self) -> tuple[str, ...]:
+        """The types in the training data."""
         return tuple(self.cfg.get("labels", ()))
 
     def prepare(self, get_examples: GetExamples) -> None:
-        labels = {mention.label for example in get_examples() for mention in gold_mentions(example).values()}
+        labels = {
+            mention.label
+            for example in get_examples()
+            for mention in workspace_of(example.predicted).gold(example).values()
+        }
         self.cfg["labels"] = sorted(labels - {""}) or [""]
         self.model.set_dim("nO", len(self.labels), force=True)
 
@@ -77,5 +85,6 @@ class EntityTypeClassifier(_Classifier):
         return [numbers.get(label, -1) for label in labelled.labels]
 
     def set_annotations(self, docs: Iterable[Doc], scores: Sequence[Array]) -> None:
+        """Write the log-probabilities as `types`, and their `labels`."""
         for doc, rows in zip(docs, scores):
             write_scores(doc, types=rows, labels=list(self.labels))

@@ -1,11 +1,51 @@
 """The registered decoders. Each gives a function from (Scores, Facts) to a Solution."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from spacy.util import registry
 
 from ..errors import SettingError
+
+# The weights of Joint.v1 for scorers that have no tuning. Pipelines saved by release 0.1.0 rely on these values.
+UNTUNED = {
+    "pair_weight": 0.02,
+    "pair_shift": 1.5,
+    "anaphoricity_weight": 0.2,
+    "type_weight": 0.3,
+    "link_shift": 0.0,
+    "doubt_weight": 3.0,
+    "same_name_bonus": 2.0,
+    "support_weight": 0.0,
+    "gender_weight": 0.0,
+    "number_weight": 0.0,
+    "animacy_weight": 0.0,
+}
+
+
+def _weights(given: dict[str, float], tuned: dict[str, float]) -> Any:
+    from ..decoding.objective import Weights
+
+    values = UNTUNED | tuned | given
+    return Weights(
+        pair=values["pair_weight"],
+        pair_shift=values["pair_shift"],
+        anaphoricity=values["anaphoricity_weight"],
+        type=values["type_weight"],
+        link_shift=values["link_shift"],
+        doubt=values["doubt_weight"],
+        same_name=values["same_name_bonus"],
+        support=values["support_weight"],
+        attributes={name: values[f"{name}_weight"] for name in ("gender", "number", "animacy")},
+        given=given,
+    )
+
+
+def with_weights(decoder: Any, tuned: dict[str, float]) -> Callable:
+    """A Joint.v1 decoder with tuned weights wherever its settings gave none. Any other decoder stays as it is."""
+    given = getattr(getattr(decoder, "weights", None), "given", None)
+    return decoder if given is None or not tuned else replace(decoder, weights=_weights(given, tuned))
 
 
 def _greedy(rule: str, **options: Any) -> Callable:
@@ -16,13 +56,13 @@ def _greedy(rule: str, **options: Any) -> Callable:
 
 @registry.misc("spacy-ilpcoref.Joint.v1")
 def joint(
-    pair_weight: float = 0.02,
-    pair_shift: float = 1.5,
-    anaphoricity_weight: float = 0.2,
-    type_weight: float = 0.3,
-    link_shift: float = 0.0,
-    doubt_weight: float = 3.0,
-    same_name_bonus: float = 2.0,
+    pair_weight: float | None = None,
+    pair_shift: float | None = None,
+    anaphoricity_weight: float | None = None,
+    type_weight: float | None = None,
+    link_shift: float | None = None,
+    doubt_weight: float | None = None,
+    same_name_bonus: float | None = None,
     reduce: bool = True,
     contraction: float = 0.5,
     window: int = 600,
@@ -32,28 +72,19 @@ def joint(
     max_seconds: float = 30.0,
     *,
     max_full: int = 25,
-    support_weight: float = 0.0,
-    gender_weight: float = 0.0,
-    number_weight: float = 0.0,
-    animacy_weight: float = 0.0,
+    support_weight: float | None = None,
+    gender_weight: float | None = None,
+    number_weight: float | None = None,
+    animacy_weight: float | None = None,
 ) -> Callable:
+    """The default decoder. A weight that is None comes from the scorers' tuning."""
+    given = {name: value for name, value in locals().items() if name in UNTUNED and value is not None}
+
     from ..decoding.joint import JointDecoder
     from ..decoding.limits import Limits
-    from ..decoding.objective import Weights
 
-    weights = Weights(
-        pair=pair_weight,
-        pair_shift=pair_shift,
-        anaphoricity=anaphoricity_weight,
-        type=type_weight,
-        link_shift=link_shift,
-        doubt=doubt_weight,
-        same_name=same_name_bonus,
-        support=support_weight,
-        attributes={"gender": gender_weight, "number": number_weight, "animacy": animacy_weight},
-    )
     return JointDecoder(
-        weights=weights,
+        weights=_weights(given, {}),
         limits=Limits(iterations=max_iterations, nodes=max_nodes, seconds=max_seconds),
         reduce=reduce,
         max_full=max_full,

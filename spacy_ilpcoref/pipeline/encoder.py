@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 from spacy.language import Language
@@ -14,21 +16,37 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..annotations.corpus import source_of
 from ..errors import SettingError
-from ..ml.encoder import MAX_SCHEMES, Encoding
-from ..ml.layers import Backprop
+from ..ml.encoder import MAX_SCHEMES
+from ..ml.encoding import EncoderInput, Encoding
+from ..ml.layers import Backprop, split_rows
 from ..ml.pieces import PieceTable
 from ..scores import Array
-from ..text.words import Words, read_words
-from .base import Component, GetExamples
+from .base import Component, GetExamples, Scorer
+from .host import components_after, running_pipeline
+from .workspace import Gradient, workspace_of
+
+
+@dataclass(eq=False)
+class _Step:
+    """A forward pass in training, whose gradient the scorers are still summing."""
+
+    backprop: Backprop
+    d_vectors: Array
+    awaited: list[object]  # the scorers of the running pipeline that have not reported
+    reported: bool = False
+    optimizer: Optimizer | None = None  # set if the update was asked for before any scorer had run
 
 
 class Encoder(Component):
-    """The scorers add their gradients to one array, which goes back through the model once, when next it is needed."""
+    """Runs any model with the interface of `ml.encoding`.
+
+    In training the scorers add their gradients to one array, which goes back through the model when the last has run.
+    """
 
     def __init__(self, vocab: Vocab, model: Model, name: str, *, scheme: str | None) -> None:
         super().__init__(vocab, model, name)
         self.scheme = scheme
-        self._pending: tuple[Backprop, Array] | None = None
+        self._step: _Step | None = None
 
     def initialize(  # type: ignore[override]
         self,
@@ -43,9 +61,10 @@ class Encoder(Component):
             raise SettingError(f"The encoder tells at most {MAX_SCHEMES} schemes apart. List fewer.")
         self.model.attrs["table"] = table
         self.model.initialize()
-        self.cfg = {"schemes": list(schemes or ())}
+        self.cfg = {"schemes": list(schemes or ()), "id": uuid4().hex}
 
     def scheme_number(self, scheme: str | None) -> int:
+        """The place of an annotation scheme among those of the training data. None is the first."""
         self.require_trained()
         if scheme and scheme not in self.cfg["schemes"]:
             raise SettingError(
@@ -53,22 +72,25 @@ class Encoder(Component):
             )
         return self.cfg["schemes"].index(scheme) if scheme else 0
 
-    def _input(self, docs: Sequence[Doc], sources: Sequence[Doc]) -> tuple[list[Words], list[int]]:
+    def _input(self, docs: Sequence[Doc], sources: Sequence[Doc]) -> EncoderInput:
         self.require_trained()
         names = [self.scheme or (source_of(doc, "scheme") if self.cfg["schemes"] else "") for doc in sources]
-        return [read_words(doc) for doc in docs], [self.scheme_number(name) for name in names]
+        return EncoderInput([workspace_of(doc).words for doc in docs], [self.scheme_number(name) for name in names])
 
     def predict(self, docs: Iterable[Doc]) -> Encoding | None:
+        """One encoding of all the Docs' words, from one call of the model. None if they have no words."""
+        self._finish_step()
         docs = list(docs)
         inputs = self._input(docs, docs)
-        return self.model.predict(inputs) if any(inputs[0]) else None
+        return self.model.predict(inputs) if any(inputs.texts) else None
 
     def set_annotations(self, docs: Iterable[Doc], scores: Encoding | None) -> None:
-        start = 0
-        for words in map(read_words, docs):
-            if scores is not None:
-                words.shared["encoding"] = Encoding(*(part[start : start + len(words)] for part in scores))
-            start += len(words)
+        """Put each Doc's part of the encoding into its workspace."""
+        if scores is not None:
+            spaces = [workspace_of(doc) for doc in docs]
+            counts = [len(space.words) for space in spaces]
+            for space, *parts in zip(spaces, split_rows(scores.vectors, counts), split_rows(scores.lexical, counts)):
+                space.encoding, space.encoder_id = Encoding(*parts), self.cfg.get("id", "")
 
     def update(
         self,
@@ -78,40 +100,58 @@ class Encoder(Component):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
-        self._backprop()
+        """Encode a batch for the scorers to learn from. The encoder has no loss of its own."""
+        self._finish_step()
         examples = list(examples)
         docs = [example.predicted for example in examples]
-        texts, schemes = self._input(docs, [example.reference for example in examples])
-        if any(texts):
+        inputs = self._input(docs, [example.reference for example in examples])
+        if any(inputs.texts):
             set_dropout_rate(self.model, drop)
-            encoding, backprop = self.model.begin_update((texts, schemes))
+            encoding, backprop = self.model.begin_update(inputs)
             self.set_annotations(docs, encoding)
-            gradient = np.zeros_like(encoding.vectors)
-            for words, part in zip(texts, np.split(gradient, np.cumsum([len(words) for words in texts]))):
-                words.shared["gradient"] = part
-            self._pending = (backprop, gradient)
+            later = (component for _, component in components_after(self, running_pipeline()))
+            awaited: list[object] = [scorer for scorer in later if isinstance(scorer, Scorer) and scorer.reads_encoding]
+            self._step = _Step(backprop, np.zeros_like(encoding.vectors), awaited)
+            for doc, part in zip(docs, split_rows(self._step.d_vectors, [len(words) for words in inputs.texts])):
+                workspace_of(doc).gradient = Gradient(part, self._hear_from)
         if sgd:
             self.finish_update(sgd)
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         return losses
 
-    def _backprop(self) -> None:
-        """`Language.update` may ask us to finish before the scorers have run. Then the gradient waits a step."""
-        if self._pending is not None and self._pending[1].any():
-            self._pending[0](self._pending[1])
-            self._pending = None
-
     def finish_update(self, sgd: Optimizer) -> None:
-        self._backprop()
-        for node in self.model.walk():
-            if hasattr(node, "step"):
-                node.step(sgd)
-        self.model.finish_update(sgd)
+        """Update the weights. `Language.update` asks before the scorers have run, and then it follows the last one."""
+        if self._step:
+            self._step.optimizer = sgd
+            self._finish_step()
+        else:
+            for node in self.model.walk():
+                if hasattr(node, "step"):
+                    node.step(sgd)
+            self.model.finish_update(sgd)
+
+    def _hear_from(self, scorer: object) -> None:
+        if step := self._step:
+            step.reported = True
+            if scorer in step.awaited:
+                step.awaited.remove(scorer)
+                if not step.awaited:
+                    self._finish_step()
+
+    def _finish_step(self) -> None:
+        """Also called before the weights are read, since an awaited scorer may have been excluded from the update."""
+        if (step := self._step) and step.reported:
+            self._step = None
+            step.backprop(step.d_vectors)
+            if step.optimizer:
+                self.finish_update(step.optimizer)
 
     def get_state(self) -> dict[str, Any]:
         """Thinc passes over an attribute that it cannot serialise, so the table is saved beside the model."""
-        return super().get_state() | {"table": self.model.attrs["table"].stored if self.cfg else None}
+        self._finish_step()
+        table = self.model.attrs.get("table") if self.cfg else None
+        return super().get_state() | {"table": table and table.stored}
 
     def set_state(self, state: dict[str, Any]) -> None:
         super().set_state(state)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -14,27 +15,42 @@ from thinc.api import Config
 
 from ..errors import ScorerError, SettingError
 from .encoder import Encoder
-from .mentions import MentionFinder
+from .mentions import MentionScorer
+from .tuning import Tuning, read_tuning
 
-BUNDLED = Path(__file__).parent.parent / "weights" / "bundled"
+WEIGHTS = Path(__file__).parent.parent / "weights"
+BUNDLED = WEIGHTS / "bundled"
+_BATCH_WORDS = 3000  # for the recurrent encoder, larger batches gain nothing and leave the cache
 _LOADING = threading.RLock()
 
 
-class Scorers:
+def find_scorers(source: str) -> Path:
+    """The folder that a value of `scores` names. A user's own folder goes before the package's, except "bundled"."""
+    if source == "bundled":
+        return BUNDLED
+    if (Path(source) / "config.cfg").is_file() or not source.isidentifier():
+        return Path(source)
+    if (WEIGHTS / source).is_dir():
+        return WEIGHTS / source
+    return BUNDLED if source == "fast" else Path(source)
+
+
+class InnerPipeline:
     """The private components run on the host's Docs, and may write nothing but `doc.spans`."""
 
-    def __init__(self, source: str, language: str, mentions: str | None, scheme: str | None) -> None:
+    def __init__(self, source: str, *, language: str, mentions: str | None, scheme: str | None) -> None:
         self.source, self.language, self.mentions, self.scheme = source, language, mentions, scheme
         self.upstream = source == "upstream"
         self._saved: dict[str, Any] | None = None
         self._components: dict[str, Any] | None = None
+        self._tuning: Tuning | None = None
         self._config = ""
         if self.upstream and (mentions or scheme):
             raise SettingError(
                 "With scores='upstream', set 'given' on ilp_coref_mentions and 'scheme' on ilp_coref_encoder, in place "
                 "of 'mentions' and 'scheme' on ilp_coref."
             )
-        if source == "bundled":
+        if find_scorers(source).parent == WEIGHTS:
             self._require_language("en")
 
     def _require_language(self, trained: str) -> None:
@@ -45,7 +61,25 @@ class Scorers:
             )
 
     @property
+    def tuning(self) -> Tuning:
+        """The decoder's weights and the calibration that belong to these scorers."""
+        if self._tuning is None:
+            self._tuning = Tuning() if self.upstream else read_tuning(find_scorers(self.source))
+        return self._tuning
+
+    @tuning.setter
+    def tuning(self, tuning: Tuning) -> None:
+        self._tuning = tuning
+
+    @property
+    def batch_words(self) -> int:
+        """How many words the encoder wants to see at once."""
+        encoders = (part for part in self.components.values() if isinstance(part, Encoder))
+        return next((encoder.model.attrs.get("batch_words", _BATCH_WORDS) for encoder in encoders), _BATCH_WORDS)
+
+    @property
     def components(self) -> dict[str, Any]:
+        """The components by name, which are loaded when first asked for."""
         with _LOADING:
             if self._components is None:
                 self._components = {} if self.upstream else self._load()
@@ -53,11 +87,11 @@ class Scorers:
             return self._components
 
     def _load(self) -> dict[str, Any]:
-        folder = BUNDLED if self.source == "bundled" else Path(self.source)
+        folder = find_scorers(self.source)
         if self._saved is None and not (folder / "config.cfg").is_file():
-            cure = "Set 'scores' to 'bundled', 'upstream', or a folder from `spacy train` such as training/model-best."
+            cure = "Set 'scores' to 'fast', 'bundled', 'upstream', or a folder from `spacy train`."
             raise ScorerError(
-                f"{folder} has no config.cfg. {'Reinstall spacy-ilpcoref.' if folder == BUNDLED else cure}"
+                f"{folder} has no config.cfg. {'Reinstall spacy-ilpcoref.' if folder.parent == WEIGHTS else cure}"
             )
         self._config = self._saved["config"] if self._saved else (folder / "config.cfg").read_text(encoding="utf-8")
         config = Config().from_str(self._config)
@@ -85,7 +119,7 @@ class Scorers:
         return components
 
     def _configure(self, components: dict[str, Any]) -> None:
-        for kind, setting, value in ((MentionFinder, "given", self.mentions), (Encoder, "scheme", self.scheme)):
+        for kind, setting, value in ((MentionScorer, "given", self.mentions), (Encoder, "scheme", self.scheme)):
             owners = [component for component in components.values() if isinstance(component, kind)]
             if value is not None and not owners:
                 raise SettingError(
@@ -95,6 +129,7 @@ class Scorers:
                 setattr(owner, setting, value)
 
     def run(self, docs: Sequence[Doc]) -> None:
+        """Score a batch. Each component gets all its Docs in one call."""
         for component in self.components.values():
             if hasattr(component, "predict") and hasattr(component, "set_annotations"):
                 component.set_annotations(docs, component.predict(docs))
@@ -102,8 +137,11 @@ class Scorers:
                 for doc in docs:
                     component(doc)
 
-    def get_state(self) -> dict[str, Any] | None:
-        """The weights themselves, so that a saved pipeline gives the same clusters in later releases."""
+    def get_state(self) -> dict[str, Any]:
+        """The weights themselves and their tuning, so that a saved pipeline keeps its scores in later releases."""
+        return {"scorers": self._weights(), "tuning": asdict(self.tuning)}
+
+    def _weights(self) -> dict[str, Any] | None:
         if self.upstream or self._saved is not None:
             return self._saved
         saved = {
@@ -113,12 +151,13 @@ class Scorers:
         }
         return {"source": self.source, "config": self._config, "components": saved}
 
-    def set_state(self, state: dict[str, Any] | None) -> None:
-        """Saved weights give way if the user has since named other ones, as `spacy.load(config=...)` allows."""
-        named_others = (
-            state is not None and state["source"] != self.source and (Path(self.source) / "config.cfg").is_file()
-        )
-        self._saved, self._components = None if self.upstream or named_others else state, None
+    def set_state(self, state: dict[str, Any]) -> None:
+        """Take saved weights, unless `scores` names other ones. The default name does not count as naming any."""
+        saved = state["scorers"]
+        source = saved["source"] if saved else "upstream"
+        self._saved, self._components, self._tuning = None, None, None
+        if self.source == source or (saved and self.source == "bundled"):
+            self._saved, self._tuning = saved, Tuning(**state.get("tuning", {}))
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_saved": self.get_state(), "_components": None}
+        return vars(self) | {"_saved": self._weights(), "_tuning": self.tuning, "_components": None}

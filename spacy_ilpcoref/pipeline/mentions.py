@@ -12,15 +12,16 @@ from spacy.vocab import Vocab
 from thinc.api import Model
 
 from ..annotations.clusters import realign
-from ..annotations.gold import gold_mentions
 from ..annotations.hints import hinted_offsets
 from ..annotations.scores import offsets, write_mentions
 from ..errors import SettingError
 from ..lang.phrases import guess_head
+from ..ml.layers import split_rows
 from ..ml.spans import IMPOSSIBLE, SpanScores, select
 from ..scores import CERTAIN, Array, in_text_order, log_softmax, sigmoid
-from ..text.words import Words, read_words
+from ..text.words import Words
 from .base import Scorer
+from .workspace import workspace_of
 
 _HEAD_WEIGHT = 0.3
 
@@ -33,7 +34,9 @@ class Found(NamedTuple):
     logits: Array
 
 
-class MentionFinder(Scorer):
+class MentionScorer(Scorer):
+    """Takes the spans whose probability is over `threshold`, or those of the group `given`, and all hinted spans."""
+
     def __init__(
         self,
         vocab: Vocab,
@@ -53,10 +56,12 @@ class MentionFinder(Scorer):
         self.threshold, self.given = threshold, given
 
     def predict(self, docs: Iterable[Doc]) -> list[Found]:
+        """Each Doc's mentions, with their heads and log-odds."""
         docs = list(docs)
-        texts = self.encoded(docs)
-        filled = [words for words in texts if len(words)]
-        scores = self.model.predict(filled) if filled else SpanScores(np.zeros((0, 1)), np.zeros(0))
+        spaces = self.workspaces(docs)
+        texts, scores = [space.words for space in spaces], SpanScores(np.zeros((0, 1)), np.zeros(0))
+        if filled := [words for words in texts if len(words)]:
+            scores = self.model.predict(self.model_input(filled, spaces))
         return [self._find(doc, words, part) for doc, words, part in zip(docs, texts, _split(scores, texts))]
 
     def _find(self, doc: Doc, words: Words, scores: SpanScores) -> Found:
@@ -79,11 +84,12 @@ class MentionFinder(Scorer):
         return Found(in_tokens, words.tokens[heads], np.array([chosen[span] for span in spans], dtype=np.float32))
 
     def set_annotations(self, docs: Iterable[Doc], scores: Sequence[Found]) -> None:
+        """Replace the mentions of each Doc, and with them all its scores."""
         for doc, found in zip(docs, scores):
             write_mentions(doc, found.spans, heads=found.heads, mention=found.logits)
 
     def training_input(self, examples: Sequence[Example]) -> list[Words]:
-        return [read_words(example.predicted) for example in examples]
+        return [workspace_of(example.predicted).words for example in examples]
 
     def get_loss(self, examples: Iterable[Example], scores: SpanScores) -> tuple[float, SpanScores]:  # type: ignore
         """Logistic loss over spans, and a softmax over each gold mention's words for its head."""
@@ -92,10 +98,11 @@ class MentionFinder(Scorer):
         truth = SpanScores(np.zeros_like(scores.spans), np.zeros_like(scores.heads))
         inside, right, offset = [], [], 0
         for example, words, part in zip(examples, texts, _split(scores, texts)):
-            gold = gold_mentions(example)
+            space = workspace_of(example.predicted)
+            gold = space.gold(example)
             # The later scorers also learn from our mistakes, as they will meet such when predicting.
             wrong = [span for span in select(part.spans, 0.4, {}) if span not in gold]
-            words.shared["spurious"] = wrong[: len(gold) // 3]
+            space.spurious = wrong[: len(gold) // 3]
             for (start, end), mention in gold.items():
                 if end - start <= part.spans.shape[1]:
                     truth.spans[offset + start, end - start - 1] = part.spans[start, end - start - 1] != IMPOSSIBLE
@@ -119,8 +126,8 @@ class MentionFinder(Scorer):
 
 
 def _split(scores: SpanScores, texts: Sequence[Words]) -> list[SpanScores]:
-    ends = np.cumsum([len(words) for words in texts]).tolist()
-    return [SpanScores(*(part[end - len(words) : end] for part in scores)) for words, end in zip(texts, ends)]
+    counts = [len(words) for words in texts]
+    return list(map(SpanScores, split_rows(scores.spans, counts), split_rows(scores.heads, counts)))
 
 
 def _on_tokens(logits: Array, words: Words) -> Array:

@@ -12,14 +12,16 @@ from thinc.api import Model
 
 from ..annotations.scores import write_scores
 from ..errors import SettingError
-from ..ml.layers import join
+from ..ml.layers import join, split_rows
 from ..ml.pairs import Pairs, candidate_pairs
 from ..scores import Array, antecedent_probabilities, sigmoid
 from ..text.mentions import Mentions
-from .over_mentions import MentionScorer, split_rows
+from .base import MentionLevelScorer
 
 
-class PairwiseScorer(MentionScorer):
+class PairwiseScorer(MentionLevelScorer):
+    """Scores each mention with the `window` mentions before it: as its antecedent, and as the same entity."""
+
     def __init__(
         self, vocab: Vocab, model: Model, name: str, *, window: int | None, loss_weight: float, scorer: Callable | None
     ) -> None:
@@ -39,14 +41,18 @@ class PairwiseScorer(MentionScorer):
         return Pairs([mentions for mentions in texts if len(mentions.words)], antecedent, anaphor), each
 
     def predict(self, docs: Iterable[Doc]) -> list[dict[str, Array]]:
-        pairs, each = self._pairs(self.read(docs))
-        logits = self.model.predict(pairs) if len(pairs.anaphor) else np.zeros((0, 2), dtype=np.float32)
+        """Each Doc's scored pairs, with their logits `rank` and `pair`."""
+        texts, spaces = self.mentions(docs)
+        (pairs, each), logits = self._pairs(texts), np.zeros((0, 2), dtype=np.float32)
+        if len(pairs.anaphor):
+            logits = self.model.predict(self.model_input(pairs, spaces))
         return [
             {"antecedent": antecedent, "anaphor": anaphor, "rank": rows[:, 0], "pair": rows[:, 1]}
             for (antecedent, anaphor), rows in zip(each, split_rows(logits, [len(anaphor) for _, anaphor in each]))
         ]
 
     def set_annotations(self, docs: Iterable[Doc], scores: Sequence[dict[str, Array]]) -> None:
+        """Write the pairs and their logits."""
         for doc, arrays in zip(docs, scores):
             write_scores(doc, **arrays)
 

@@ -24,7 +24,24 @@ def transformer(
 ) -> Model:
     from ..ml.transformer import build_transformer
 
-    return build_transformer(name, width, hidden_width, layers, frozen_layers, window, rate_factor, bfloat16)
+    return build_transformer(
+        name,
+        width=width,
+        hidden_width=hidden_width,
+        layers=layers,
+        frozen_layers=frozen_layers,
+        window=window,
+        rate_factor=rate_factor,
+        bfloat16=bfloat16,
+    )
+
+
+@registry.architectures("spacy-ilpcoref.HuggingFaceEncoder.v1")
+def hugging_face_encoder(transformer: Model) -> Model:
+    """An encoder that is a `Transformer.v1` alone, with no LSTM above it."""
+    from ..ml.transformer import build_hugging_face_encoder
+
+    return build_hugging_face_encoder(transformer)
 
 
 @registry.architectures("spacy-ilpcoref.SpanScorer.v1")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,59 +11,97 @@ from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
+from spacy.util import load_config, load_model_from_path
 
 from ..annotations.clusters import Member, write_clusters
 from ..annotations.hints import REQUIRED
 from ..annotations.record import make_record
-from ..annotations.scores import MENTIONS, read_mentions, scores_of
-from ..decoding.confidence import CALIBRATION, confidences
+from ..annotations.scores import MENTIONS, read_scores
+from ..decoding.confidence import confidences
 from ..errors import SettingError
 from ..lang import LanguageData, packaged_language
 from ..rules.base import required_offsets
 from ..rules.gathering import gather_facts, weigh_labels
 from ..scores import Array, Facts, Scores, Solution, group
 from ..text.mentions import Mentions, describe_mentions
-from ..text.words import forget_words, read_words
-from .base import Scorer, Sealed
-from .inner import Scorers
+from .base import Scorer
+from .decoders import with_weights
+from .host import components_after, is_running, running_pipeline
+from .inner import InnerPipeline
+from .saving import SavedState
 from .settings import Settings
+from .tuning import TUNING_FILE, Tuning, read_tuning
+from .workspace import WORKSPACE, workspace_of
 
-_BATCH_WORDS = 3000  # larger batches gain nothing, and leave the cache
+Decoder = Callable[[Scores, Facts], Solution]
 
 
-class Resolver(Sealed, Pipe):  # type: ignore[misc]
+class Resolver(SavedState, Pipe):  # type: ignore[misc]
+    """The component that users add. `nlp` is the pipeline that creates it."""
+
     def __init__(
         self,
         nlp: Language,
         name: str,
-        scorers: Scorers,
-        decoder: Callable[[Scores, Facts], Solution],
+        *,
+        inner: InnerPipeline,
+        decoder: Decoder,
         settings: Settings,
         scorer: Callable | None,
     ) -> None:
-        self.name, self.vocab, self.decoder, self.scorer = name, nlp.vocab, decoder, scorer
-        self._nlp, self._scorers, self._rules, self._settings = nlp, scorers, settings.make_rules(), settings
+        self.name, self.vocab, self.scorer = name, nlp.vocab, scorer
+        self._nlp, self._inner, self._rules, self._settings = nlp, inner, settings.make_rules(), settings
+        self._decoder = decoder
+
+    @property
+    def tuning(self) -> Tuning:
+        """What was fitted for the scorers on development data."""
+        return self._inner.tuning
+
+    @property
+    def decoder(self) -> Decoder:
+        """The decoder, with the scorers' tuned weights wherever the config gave it none."""
+        return with_weights(self._decoder, self.tuning.decoder)
+
+    @decoder.setter
+    def decoder(self, decoder: Decoder) -> None:
+        self._decoder = decoder
 
     def get_state(self) -> dict[str, Any]:
-        return {"scorers": self._scorers.get_state()}
+        return self._inner.get_state()
 
     def set_state(self, state: dict[str, Any]) -> None:
-        self._scorers.set_state(state["scorers"])
+        self._inner.set_state(state)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Resolver:
+        """Load the saved scorers, unless `spacy.load(config=...)` has changed `scores`."""
+        folder = Path(path).parent
+        if is_running(load_model_from_path):
+            saved = load_config(folder / "config.cfg", interpolate=True)["components"].get(self.name, {})
+            if saved.get("scores", "bundled") != self._inner.source:
+                return self
+        super().from_disk(path, exclude=exclude)
+        if self._inner.upstream and (folder / TUNING_FILE).exists():  # `ilpcoref tune` has since tuned this pipeline
+            self._inner.tuning = read_tuning(folder)
+        return self
 
     def score(self, examples: Iterable[Example], **options: Any) -> dict[str, Any]:
+        """The figures of the predicted clusters against the reference ones."""
         own = {"prefix": self._settings.span_cluster_prefix, "singletons": self._settings.singletons}
         return self.scorer(examples, **(options | own)) if self.scorer else {}
 
     def __call__(self, doc: Doc) -> Doc:
+        """Replace the Doc's clusters."""
         self._process([doc])
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        """Resolve a stream. A batch ends at `batch_size` Docs, or at as many words as the encoder wants."""
         batch, words = [], 0
         for doc in stream:
             batch.append(doc)
             words += len(doc)
-            if len(batch) >= batch_size or words >= _BATCH_WORDS:
+            if len(batch) >= batch_size or words >= self._inner.batch_words:
                 yield from self._handled(batch)
                 batch, words = [], 0
         yield from self._handled(batch)
@@ -87,13 +126,11 @@ class Resolver(Sealed, Pipe):  # type: ignore[misc]
         self._require_order()
         own = [doc.spans.get(MENTIONS) for doc in docs]
         try:
-            for doc in docs:
-                read_words(doc).pinned = True
             required = [required_offsets(self._rules, doc) for doc in docs]
             for doc, spans in zip(docs, required):
                 if spans:
                     doc.spans[REQUIRED] = [doc[start:end] for start, end in spans]
-            self._scorers.run(docs)
+            self._inner.run(docs)
             language = self._language()
             for doc, spans in zip(docs, required):
                 self._resolve(doc, spans, language)
@@ -103,15 +140,12 @@ class Resolver(Sealed, Pipe):  # type: ignore[misc]
                 doc.spans.pop(MENTIONS, None)
                 if spans_before is not None:
                     doc.spans[MENTIONS] = spans_before
-                forget_words(doc)
+                doc.spans.pop(WORKSPACE, None)
 
     def _require_order(self) -> None:
-        pipeline = self._nlp.pipeline
-        after = [
-            name for name, _ in pipeline[next((i for i, (_, p) in enumerate(pipeline) if p is self), len(pipeline)) :]
-        ]
-        for name in after:
-            if self._nlp.get_pipe_meta(name).retokenizes:
+        nlp = running_pipeline() or self._nlp
+        for name, _ in components_after(self, nlp):
+            if nlp.get_pipe_meta(name).retokenizes:
                 raise SettingError(
                     f"{name!r} changes the tokens after {self.name!r}, and spaCy would leave the clusters on the wrong "
                     f"words. Put it first: nlp.add_pipe(..., before={self.name!r})."
@@ -119,13 +153,13 @@ class Resolver(Sealed, Pipe):  # type: ignore[misc]
 
     def _language(self) -> LanguageData:
         """The package's word lists, or else those that the scorers were trained with."""
-        components = self._scorers.components.values() or (component for _, component in self._nlp.pipeline)
+        components = self._inner.components.values() or (component for _, component in self._nlp.pipeline)
         trained = (component.language for component in components if isinstance(component, Scorer))
         return packaged_language(self.vocab.lang) or next(trained, LanguageData({}))
 
     def _resolve(self, doc: Doc, required: set[tuple[int, int]], language: LanguageData) -> None:
         settings = self._settings
-        scores, mentions = scores_of(doc), read_mentions(doc, language)
+        scores, mentions = read_scores(doc), workspace_of(doc).mentions(doc, language)
         if required and len(scores := scores.with_spans(required)) != len(mentions):
             mentions = describe_mentions(mentions.words, mentions.words.from_tokens(scores.spans), None, language)
         scores = weigh_labels(doc, scores, mentions, settings.ent_types)
@@ -156,7 +190,7 @@ class Resolver(Sealed, Pipe):  # type: ignore[misc]
         groups = [members for members in group(solution.entities) if len(members) > 1 or settings.singletons]
         if not groups:
             return []
-        belief: Array = confidences(scores, solution.entities, settings.calibration or CALIBRATION)
+        belief: Array = confidences(scores, solution.entities, settings.calibration or self.tuning.calibration)
         belief[[end for link in facts.must_link for end in (link.first, link.second)]] = 1.0
         kept = belief >= settings.min_confidence
         kept[list(facts.identified)] = True

@@ -12,6 +12,7 @@ from ..lang import LanguageData, Pronoun
 from ..lang.clauses import Clauses
 from ..lang.phrases import guess_head, pronoun_of
 from ..scores import Array
+from .properties import measure
 from .words import Words
 
 
@@ -58,6 +59,12 @@ class Mentions:
     def names(self) -> dict[int, str]:
         """The lowercase text of each mention that is a proper name."""
         return {index: " ".join(self.strings[index]) for index in np.flatnonzero(self.kinds == Kind.NAME).tolist()}
+
+    @cached_property
+    def properties(self) -> Array:
+        """A row of `Properties` for each mention."""
+        places = (self.starts, self.ends, self.heads, self.kinds)
+        return measure(self.words, places, self.strings, self.language.function_words)
 
     @cached_property
     def clauses(self) -> Clauses:

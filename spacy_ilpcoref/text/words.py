@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from spacy.attrs import ORTH, SENT_START, SPACY, TAG
@@ -35,9 +33,6 @@ class Words:
     quoted: Array  # (n,) whether it is in a quotation
     segments: Array  # (n,) the number of its stretch of text, which rises where a quotation starts or ends
     tags: Array  # (n,) the hash of the host's part-of-speech tag, or 0
-    # What the components share about these words and never save, such as the encoder's vectors.
-    shared: dict[str, Any] = field(default_factory=dict)
-    pinned: bool = False  # set while the tokens cannot change, which spares checking them
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -51,34 +46,15 @@ class Words:
         return self.tokens.take(spans - _END) + _END
 
 
-_CACHE: WeakKeyDictionary[Doc, tuple[bytes, Words]] = WeakKeyDictionary()
-
-
-def read_words(doc: Doc) -> Words:
-    """The Doc's words. All callers get one object, until the tokens or sentences change."""
-    cached = _CACHE.get(doc)
-    if cached is not None and cached[1].pinned:
-        return cached[1]
-    table = doc.to_array([ORTH, SPACY, SENT_START, TAG])
-    state = table[:, :3].tobytes()
-    if cached is None or cached[0] != state:
-        cached = _CACHE[doc] = (state, _read(doc, table))
-    cached[1].tags = table[cached[1].tokens, 3]
-    return cached[1]
-
-
-def forget_words(doc: Doc) -> None:
-    _CACHE.pop(doc, None)
-
-
 @lru_cache(maxsize=20_000)
 def _split(token: str) -> tuple[str, ...]:
     """A merged token is several words, and white space is none."""
     return tuple(word for part in token.split() if (word := plain(part)[:MAX_WORD_LENGTH]))
 
 
-def _read(doc: Doc, table: Array) -> Words:
-    strings = doc.vocab.strings
+def read_words(doc: Doc) -> Words:
+    """The words of a Doc, in its own sentences if it has any."""
+    strings, table = doc.vocab.strings, doc.to_array([ORTH, SPACY, SENT_START, TAG])
     raw, texts, tokens, spaced, paragraph, starts = [], [], [], [], [], []
     space, gap, start = True, "", False
     for index, (orth, space_after, sentence_start, _) in enumerate(table.tolist()):
@@ -106,7 +82,7 @@ def _read(doc: Doc, table: Array) -> Words:
         quotations,
         quoted,
         segments,
-        np.zeros(0),
+        table[tokens, 3],
     )
 
 

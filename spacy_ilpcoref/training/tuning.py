@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +17,9 @@ from ..evaluation.analysis import Clusters, membership
 from ..evaluation.figures import spans_of
 from ..evaluation.gold import GOLD_MENTIONS, GoldCorpus
 from ..metrics import Evaluation, evaluate
-from ..pipeline.decoders import joint
+from ..pipeline.decoders import UNTUNED, joint
+from ..pipeline.inner import find_scorers
+from ..pipeline.tuning import Tuning, read_tuning, write_tuning
 from ..scores import Facts, Scores, Solution, group, sigmoid
 
 CHOICES = {
@@ -69,21 +71,37 @@ def decode(documents: Sequence[Scored], decoder: Callable[[Scores, Facts], Solut
     return [decoder(document.scores, document.facts) for document in documents]
 
 
-def tune(corpora: Sequence[Sequence[Scored]], report: Callable[[str], None]) -> dict[str, float]:
-    """One pass of coordinate ascent from the defaults, on the corpora's mean CoNLL F1."""
+def tune(
+    corpora: Sequence[Sequence[Scored]], report: Callable[[str], None], *, start: dict[str, float] | None = None
+) -> dict[str, float]:
+    """One pass of coordinate ascent from the weights `start`, on the corpora's mean CoNLL F1."""
 
     def merit(weights: dict[str, Any]) -> float:
         scores = [judge(documents, decode(documents, joint(**weights))).f1() for documents in corpora]
         report(f"{' '.join(f'{100 * f1:.2f}' for f1 in scores)}  {weights}")
         return float(np.mean(scores))
 
-    best = {name: inspect.signature(joint).parameters[name].default for name in CHOICES}
+    best = {name: UNTUNED[name] for name in CHOICES} | (start or {})
     highest = merit(best)
     for name, values in CHOICES.items():
         for value in [value for value in values if value != best[name]]:
             if (found := merit(best | {name: value})) > highest + _LEAST_GAIN:
                 best, highest = best | {name: value}, found
     return best
+
+
+def fit(
+    scores: str, corpora: Sequence[Path], report: Callable[[str], None], *, lang: str = "en", write: bool = False
+) -> Tuning:
+    """Fit all of a set of scorers' tuning, starting from what they have. `write` stores it in their folder."""
+    folder = find_scorers(scores)
+    before = read_tuning(folder)
+    scored = [score_corpus(scores, path, lang=lang) for path in corpora]
+    weights: dict[str, Any] = tune(scored, report, start=before.decoder)
+    fitted = replace(before, decoder=weights, calibration=calibrate(scored[0], decode(scored[0], joint(**weights))))
+    if write:
+        write_tuning(fitted, folder)
+    return fitted
 
 
 def calibrate(documents: Sequence[Scored], solutions: Sequence[Solution]) -> list[float]:

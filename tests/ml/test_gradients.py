@@ -9,7 +9,8 @@ from thinc.api import set_dropout_rate
 from spacy_ilpcoref.lang import packaged_language
 from spacy_ilpcoref.ml import pairs
 from spacy_ilpcoref.ml.classifier import build_classifier
-from spacy_ilpcoref.ml.encoder import Encoding, build_encoder
+from spacy_ilpcoref.ml.encoder import build_encoder
+from spacy_ilpcoref.ml.encoding import Encoding
 from spacy_ilpcoref.ml.layers import dense
 from spacy_ilpcoref.ml.lstm import Packing, bilstm
 from spacy_ilpcoref.ml.spans import SpanScores, build_span_scorer
@@ -24,11 +25,13 @@ RANDOM = np.random.default_rng(0)
 def texts():
     nlp = spacy.blank("en")
     found = [read_words(nlp(text)) for text in ('Ann met the old cook. "I like it," she said.', "Bo saw her dog.")]
-    for words in found:
-        words.shared["encoding"] = Encoding(
-            RANDOM.normal(size=(len(words), WIDTH)), RANDOM.normal(size=(len(words), 4))
-        )
     return found
+
+
+@pytest.fixture
+def encoding(texts):
+    count = sum(map(len, texts))
+    return Encoding(RANDOM.normal(size=(count, WIDTH)), RANDOM.normal(size=(count, 4)))
 
 
 @pytest.fixture
@@ -67,10 +70,6 @@ def check(model, inputs, arrays=(), output=lambda y: y, gradient=lambda d: d):
         assert (losses[0] - losses[1]) / 2e-7 == pytest.approx((expected * direction).sum(), rel=1e-4, abs=1e-5)
 
 
-def vectors(texts):
-    return [words.shared["encoding"].vectors for words in texts]
-
-
 def test_dense():
     inputs = RANDOM.normal(size=(5, 3))
     check(dense(3, 4), inputs, [inputs])
@@ -88,19 +87,19 @@ def test_encoder(texts):
     check(model, (texts, [0, 1]), output=lambda encoding: encoding.vectors)
 
 
-def test_span_scorer(texts):
+def test_span_scorer(encoding, texts):
     model = build_span_scorer(WIDTH, 5, 4)
-    check(model, texts, vectors(texts), np.column_stack, lambda d: SpanScores(d[:, :-1], d[:, -1]))
+    check(model, (texts, encoding), [encoding.vectors], np.column_stack, lambda d: SpanScores(d[:, :-1], d[:, -1]))
 
 
-def test_classifier(texts, mentions):
+def test_classifier(encoding, mentions):
     model = build_classifier(WIDTH, 5)
     model.set_dim("nO", 3)
-    check(model, mentions, vectors(texts))
+    check(model, (mentions, encoding), [encoding.vectors])
 
 
-def test_pair_scorer(texts, mentions, monkeypatch):
+def test_pair_scorer(encoding, mentions, monkeypatch):
     monkeypatch.setattr(pairs, "_BLOCK_PAIRS", 4)
     first, second = (np.array(pairs.candidate_pairs(found, None)) for found in mentions)
     inputs = pairs.Pairs(mentions, *np.hstack([first, second + len(mentions[0])]))
-    check(pairs.build_pair_scorer(WIDTH, 7, 5), inputs, vectors(texts))
+    check(pairs.build_pair_scorer(WIDTH, 7, 5), (inputs, encoding), [encoding.vectors])

@@ -10,7 +10,6 @@ from conftest import TEXT, offsets_of, pipeline, texts_of
 from spacy.tokens import Doc
 
 from spacy_ilpcoref.errors import HintError, SettingError
-from spacy_ilpcoref.text import words
 
 NAMED = "Lena Brandt opened the old shop. She locked it. Brandt left."
 CLUSTERS = [["Lena Brandt", "She", "Brandt"], ["the old shop", "it"]]
@@ -122,7 +121,7 @@ def test_memory_stays_flat_in_memory_zones():
             with nlp.memory_zone():
                 assert texts_of(nlp(NAMED)) == CLUSTERS
         gc.collect()
-        return tracemalloc.get_traced_memory()[0], len(nlp.vocab.strings), len(words._CACHE)
+        return tracemalloc.get_traced_memory()[0], len(nlp.vocab.strings)
 
     serve(3)
     tracemalloc.start()

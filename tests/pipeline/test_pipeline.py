@@ -244,7 +244,7 @@ def test_untrained_scorer():
     [
         (lambda data: data[: len(data) // 2], "damaged. Reinstall"),
         (lambda data: data[:9000] + bytes([data[9000] ^ 1]) + data[9001:], "damaged. Reinstall"),
-        (lambda data: srsly.msgpack_dumps(srsly.msgpack_loads(data) | {"format": 2}), "format 2.*Upgrade"),
+        (lambda data: srsly.msgpack_dumps(srsly.msgpack_loads(data) | {"format": 99}), "format 99.*Upgrade"),
     ],
 )
 def test_damaged_weights(tmp_path, damage, message):

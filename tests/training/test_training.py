@@ -50,7 +50,7 @@ def test_every_scorer_overfits_and_reloads(tmp_path):
         nlp.get_pipe(name).initialize(lambda: examples)
     optimizer = nlp.create_optimizer()
     optimizer.learn_rate = 0.01
-    recurrent = nlp.get_pipe("ilp_coref_encoder").model.layers[3]
+    recurrent = nlp.get_pipe("ilp_coref_encoder").model.get_ref("lstm_0")
     before = recurrent.get_param("U").copy()
     assert nlp.evaluate(examples)["coref_conll_f"] < 0.5
     for _ in range(80):
