@@ -70,7 +70,7 @@ commands:
   - name: tune
     help: "Print the decoder's best weights and the calibration for the bundled scorers"
     script:
-      - "python -m spacy_ilpcoref tune corpus/gum-dev.spacy corpus/litbank-dev.spacy"
+      - "python -m spacy_ilpcoref tune corpus/gum-dev.spacy corpus/litbank-dev.spacy --write"
 
   - name: package-transformer
     help: "Score the transformer tier, and build it as an installable pipeline"

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import shutil
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import spacy
 from thinc.api import Config
+
+from ..pipeline.tuning import TUNING_FILE
 
 
 def bundle(trained: Path, target: Path) -> None:
@@ -23,6 +26,8 @@ def bundle(trained: Path, target: Path) -> None:
         config = nlp.config.interpolate()
         settings = {"lang": nlp.lang, "pipeline": nlp.pipe_names}
         Config({"nlp": settings, "components": config["components"]}).to_disk(fresh / "config.cfg")
+        if (trained / TUNING_FILE).exists():
+            shutil.copy(trained / TUNING_FILE, fresh)
         if target.exists():
             target.rename(Path(scratch) / "old")
         fresh.rename(target)
