@@ -1,55 +1,58 @@
-"""Convert a coreference corpus to another format.
+"""The command `ilpcoref convert`."""
 
-It reads CoNLL-2012 (*conll), CorefUD CoNLL-U (.conllu), LitBank's TSV (.ann), the jsonlines of e2e-coref and
-fastcoref (.jsonl), ACE's APF (.apf.xml) and DocBin (.spacy), from files or folders, and writes one file.
-"""
-
-from __future__ import annotations
-
-import argparse
 import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
 
 from ..document import Document
 from ..errors import FormatError, SettingError
-from .options import add_corpus_format
+from ..formats.files import DEFAULT_ENCODING
+from .options import CorpusFormat, Encoding
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("inputs", type=Path, nargs="+", metavar="INPUT")
-    parser.add_argument("output", type=Path, metavar="OUTPUT")
-    parser.add_argument("--to", choices=["conll", "conllu", "jsonlines", "docbin"], help="default: by the ending")
-    parser.add_argument(
-        "--tagger", metavar="PIPELINE", help="add this pipeline's tags to a DocBin, for the papers' models"
-    )
-    add_corpus_format(parser)
+def run(
+    inputs: Annotated[list[Path], Argument(metavar="INPUT", help="Files or folders.")],
+    output: Annotated[Path, Argument(metavar="OUTPUT", help="The file to write.")],
+    *,
+    to: Annotated[
+        Literal["conll", "conllu", "jsonlines", "docbin"] | None,
+        Option(help="The format to write. By default, the file extension decides."),
+    ] = None,
+    tagger: Annotated[
+        str | None, Option(metavar="PIPELINE", help="Add this pipeline's tags to a DocBin, for the papers' models.")
+    ] = None,
+    source: CorpusFormat = None,
+    encoding: Encoding = DEFAULT_ENCODING,
+) -> None:
+    """Convert a coreference corpus to another format.
 
-
-def run(arguments: argparse.Namespace) -> None:
+    It reads CoNLL-2012 (*conll), CorefUD CoNLL-U (.conllu), LitBank's TSV (.ann), the jsonlines of e2e-coref and
+    fastcoref (.jsonl), ACE's APF (.apf.xml) and DocBin (.spacy), from files or folders, and writes one file.
+    """
     from ..formats.docbin import tagged, write_docs
     from ..formats.files import require_other
     from ..formats.registry import corpus_files, format_of, read_corpus, write_corpus
 
-    require_other(
-        arguments.output, (file for path in arguments.inputs for file, _ in corpus_files(path, arguments.source))
-    )
+    require_other(output, (file for path in inputs for file, _ in corpus_files(path, source)))
     totals: Counter[str] = Counter()
 
     def documents() -> Iterator[Document]:
-        for path in arguments.inputs:
-            for document in read_corpus(path, arguments.source, arguments.encoding):
+        for path in inputs:
+            for document in read_corpus(path, source, encoding):
                 yield document
                 totals.update(documents=1, words=len(document.words), mentions=len(document.mentions))
                 totals.update(+document.notes)
         if not totals:
-            raise FormatError(f"{arguments.inputs[0]}: holds no document. Check the file and its format.")
+            raise FormatError(f"{inputs[0]}: holds no document. Check the file and its format.")
 
-    if not arguments.tagger:
-        write_corpus(documents(), arguments.output, arguments.to)
-    elif (arguments.to or format_of(arguments.output)) == "docbin":
-        write_docs(tagged(documents(), arguments.tagger), arguments.output)
+    if not tagger:
+        write_corpus(documents(), output, to)
+    elif (to or format_of(output)) == "docbin":
+        write_docs(tagged(documents(), tagger), output)
     else:
         raise SettingError("Only a DocBin keeps tags. Write a .spacy file, or leave out --tagger.")
-    print(f"{arguments.output}: " + ", ".join(f"{count} {name}" for name, count in totals.items()), file=sys.stderr)
+    print(f"{output}: " + ", ".join(f"{count} {name}" for name, count in totals.items()), file=sys.stderr)

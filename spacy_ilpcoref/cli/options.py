@@ -1,54 +1,61 @@
-"""Options that several commands share."""
+"""Options that several commands share, as types for the parameters of their `run`."""
 
-from __future__ import annotations
-
-import argparse
 import codecs
 import json
-from typing import Any
+from collections.abc import Iterable
+from typing import Annotated, Any
 
+from typer import BadParameter, Option
+
+from ..errors import SettingError
 from ..formats.files import DEFAULT_ENCODING
+
+DEFAULT_MODEL = "blank:en"
 
 
 def _encoding(name: str) -> str:
     try:
         return DEFAULT_ENCODING if codecs.lookup(name).name == "utf-8" else name
     except LookupError:
-        raise argparse.ArgumentTypeError(f"there is no encoding {name!r}; try utf-16 or cp1252") from None
+        raise BadParameter(f"there is no encoding {name!r}; try utf-16 or cp1252") from None
 
 
-def _setting(text: str) -> tuple[str, Any]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError(f"write NAME=VALUE, not {text!r}")
-    try:
-        return name, json.loads(value)
-    except ValueError:
-        return name, value
+def parse_settings(assignments: Iterable[str] | None) -> dict[str, Any]:
+    """The settings that `--set NAME=VALUE` gave. A value is JSON, or else plain text."""
+    settings = {}
+    for assignment in assignments or ():
+        name, equals, value = assignment.partition("=")
+        if not equals:
+            raise SettingError(f"Write --set NAME=VALUE, not {assignment!r}.")
+        try:
+            settings[name] = json.loads(value)
+        except ValueError:
+            settings[name] = value
+    return settings
 
 
-def add_encoding(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--encoding", type=_encoding, default=DEFAULT_ENCODING, help="of the input (default: UTF-8)")
-
-
-def add_corpus_format(parser: argparse.ArgumentParser) -> None:
-    formats = "conll, conllu, litbank, jsonlines, ace or docbin"
-    parser.add_argument("--from", dest="source", metavar="FORMAT", help=f"{formats} (default: by the file's ending)")
-    add_encoding(parser)
-
-
-def add_pipeline(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--model",
-        default="blank:en",
-        help="a spaCy pipeline's name or folder; ilp_coref is added if it has none (default: %(default)s)",
-    )
-    parser.add_argument(
+Encoding = Annotated[
+    str, Option("--encoding", metavar="NAME", callback=_encoding, help="The encoding of the input files.")
+]
+CorpusFormat = Annotated[
+    str | None,
+    Option(
+        "--from",
+        metavar="FORMAT",
+        help="conll, conllu, litbank, jsonlines, ace or docbin. By default, the file extension decides.",
+    ),
+]
+Model = Annotated[
+    str,
+    Option("--model", metavar="PIPELINE", help="A spaCy pipeline's name or folder. ilp_coref is added if it has none."),
+]
+Settings = Annotated[
+    list[str] | None,
+    Option(
         "--set",
-        dest="settings",
-        type=_setting,
-        action="append",
-        default=[],
         metavar="NAME=VALUE",
-        help="a setting of ilp_coref, as JSON or plain text, such as singletons=true; may be repeated",
-    )
+        help="A setting of ilp_coref, as JSON or plain text, such as singletons=true. May be repeated.",
+    ),
+]
+Singletons = Annotated[bool, Option("--singletons/--no-singletons", help="Count clusters of one mention, or not.")]
+Json = Annotated[bool, Option("--json", help="Print JSON, with fractions in place of percentages.")]

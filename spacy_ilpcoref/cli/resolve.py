@@ -1,103 +1,109 @@
-"""Resolve coreference in texts.
+"""The command `ilpcoref resolve`."""
 
-examples:
-  ilpcoref resolve --text "Marta sold her kayak. She misses it."
-  ilpcoref resolve story.txt --format text
-  ilpcoref resolve articles/ --output clusters.jsonl --n-process 4
-  cat posts.jsonl | ilpcoref resolve --from jsonl --field body --format jsonl
-
-A folder gives its .txt, .md, .jsonl and .spacy files. A bad record is reported and passed over, and the exit status
-is then 1. An --output appears only when it is whole: after an interruption, the same command goes on where it stopped.
-"""
-
-from __future__ import annotations
-
-import argparse
 import json
 import os
 import sys
 from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
 
 from ..errors import SettingError
-from .options import add_encoding, add_pipeline
+from ..formats.files import DEFAULT_ENCODING
+from .options import DEFAULT_MODEL, Encoding, Model, Settings, parse_settings
 
 ENDINGS = {".txt": "text", ".jsonl": "jsonl", ".conllu": "conllu", ".spacy": "docbin", ".html": "html"}
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("inputs", nargs="*", metavar="INPUT", help="files or folders; none or - for standard input")
-    parser.add_argument("--text", help="resolve this text")
-    parser.add_argument("-o", "--output", type=Path, help="the file to write, or for docbin also a new folder of parts")
-    parser.add_argument(
-        "--format",
-        choices=[*ENDINGS.values(), "clusters"],
-        help="default: by the output's ending; without one, coloured clusters on a terminal and else resolved text",
-    )
-    parser.add_argument("--from", dest="source", choices=["text", "jsonl", "docbin"], help="default: by the ending")
-    parser.add_argument("--field", default="text", help="the JSONL field with the text (default: %(default)s)")
-    parser.add_argument("--output-field", default="coref", help="the JSONL field to add (default: %(default)s)")
-    add_encoding(parser)
-    add_pipeline(parser)
-    rewriting = parser.add_argument_group("resolved text")
-    rewriting.add_argument(
-        "--mentions", choices=["third_person", "pronouns", "all"], default="third_person", help="what to replace"
-    )
-    rewriting.add_argument("--label", dest="labels", action="append", help="replace only this type; may be repeated")
-    rewriting.add_argument(
-        "--min-confidence", type=float, default=0.0, metavar="P", help="replace only mentions this sure"
-    )
-    rewriting.add_argument(
-        "--style", choices=["replace", "brackets"], default="replace", help='brackets: "she [Marta]"'
-    )
-    running = parser.add_argument_group("running")
-    running.add_argument(
-        "--n-process", type=int, default=1, metavar="N", help="processes on this machine; -1 for all cores"
-    )
-    running.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster (needs the dask extra)")
-    running.add_argument(
-        "--progress", action=argparse.BooleanOptionalAction, help="default: on a terminal, with --output"
-    )
-
-
-def _format(arguments: argparse.Namespace) -> str:
-    if arguments.output is None:
-        if arguments.format == "docbin":
+def _format(chosen: str | None, output: Path | None) -> str:
+    if output is None:
+        if chosen == "docbin":
             raise SettingError("A DocBin needs a place. Add --output FILE.spacy.")
-        return arguments.format or ("clusters" if sys.stdout.isatty() else "text")
-    if not (found := arguments.format or ENDINGS.get(arguments.output.suffix.lower())):
-        raise SettingError(
-            f"The ending of {arguments.output} tells no format. Use one of {list(ENDINGS)}, or add --format."
-        )
+        return chosen or ("clusters" if sys.stdout.isatty() else "text")
+    if not (found := chosen or ENDINGS.get(output.suffix.lower())):
+        raise SettingError(f"The ending of {output} tells no format. Use one of {list(ENDINGS)}, or add --format.")
     return found
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(
+    inputs: Annotated[
+        list[str] | None,
+        Argument(metavar="INPUT", help="Files or folders. With none, or with -, standard input is read."),
+    ] = None,
+    *,
+    text: Annotated[str | None, Option(help="Resolve this text.")] = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", readable=False, help="The file to write, or for docbin also a new folder of parts."),
+    ] = None,
+    output_format: Annotated[
+        Literal["text", "jsonl", "conllu", "docbin", "html", "clusters"] | None,
+        Option(
+            "--format",
+            help="By default, the output's extension decides. With no --output, a terminal gets coloured "
+            "clusters and a pipe gets resolved text.",
+        ),
+    ] = None,
+    kind: Annotated[
+        Literal["text", "jsonl", "docbin"] | None,
+        Option("--from", help="The format of the inputs. By default, the file extension decides."),
+    ] = None,
+    field: Annotated[str, Option(help="The JSONL field with the text.")] = "text",
+    output_field: Annotated[str, Option(help="The JSONL field to add.")] = "coref",
+    encoding: Encoding = DEFAULT_ENCODING,
+    model: Model = DEFAULT_MODEL,
+    settings: Settings = None,
+    mentions: Annotated[
+        Literal["third_person", "pronouns", "all"], Option(help="The mentions to replace.")
+    ] = "third_person",
+    labels: Annotated[
+        list[str] | None, Option("--label", help="Replace only this entity type. May be repeated.")
+    ] = None,
+    min_confidence: Annotated[float, Option(metavar="P", help="Replace only mentions this sure.")] = 0.0,
+    style: Annotated[Literal["replace", "brackets"], Option(help='"brackets" writes "she [Marta]".')] = "replace",
+    n_process: Annotated[int, Option(metavar="N", help="Processes on this machine, or -1 for all cores.")] = 1,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster. Needs the dask extra.")
+    ] = None,
+    progress: Annotated[
+        bool | None, Option("--progress/--no-progress", help="By default it is shown on a terminal, with --output.")
+    ] = None,
+) -> int:
+    """Resolve coreference in texts.
+
+    \b
+    Examples:
+      ilpcoref resolve --text "Marta sold her kayak. She misses it."
+      ilpcoref resolve story.txt --format text
+      ilpcoref resolve articles/ --output clusters.jsonl --n-process 4
+      cat posts.jsonl | ilpcoref resolve --from jsonl --field body --format jsonl
+
+    A folder gives its .txt, .md, .jsonl and .spacy files. A bad record is reported and passed over, and the exit status
+    is then 1. An --output appears only when it is whole: after an interruption, the same command goes on where it
+    stopped.
+    """
     from ..batch.records import Source
     from ..batch.runner import resolve_all
     from ..batch.work import Job
 
-    processes = (os.cpu_count() or 1) if arguments.n_process == -1 else arguments.n_process
-    if processes < 1 or (processes > 1 and arguments.scheduler):
+    processes = (os.cpu_count() or 1) if n_process == -1 else n_process
+    if processes < 1 or (processes > 1 and scheduler):
         raise SettingError("Give --n-process a positive number or -1, and leave it out with --scheduler.")
-    if not arguments.inputs and arguments.text is None and sys.stdin.isatty():
+    if not inputs and text is None and sys.stdin.isatty():
         raise SettingError('Nothing to resolve. Name a file, or add --text "...".')
     job = Job(
-        model=arguments.model,
-        settings=json.dumps(dict(arguments.settings)),
-        format=_format(arguments),
-        output_field=arguments.output_field,
+        model=model,
+        settings=json.dumps(parse_settings(settings)),
+        format=_format(output_format, output),
+        output_field=output_field,
         rewriting=json.dumps(
-            {name: getattr(arguments, name) for name in ("mentions", "labels", "min_confidence", "style")}
+            {"mentions": mentions, "labels": labels or None, "min_confidence": min_confidence, "style": style}
         ),
-        color=arguments.output is None and sys.stdout.isatty() and not os.environ.get("NO_COLOR"),
+        color=output is None and sys.stdout.isatty() and not os.environ.get("NO_COLOR"),
     )
-    source = Source(
-        arguments.inputs, arguments.text, arguments.source, arguments.field, arguments.encoding, arguments.output
-    )
-    progress = (
-        arguments.output is not None and sys.stderr.isatty() if arguments.progress is None else arguments.progress
-    )
-    failures = resolve_all(source, job, arguments.output, processes, arguments.scheduler, progress)
+    source = Source(inputs or [], text, kind, field, encoding, output)
+    progress = output is not None and sys.stderr.isatty() if progress is None else progress
+    failures = resolve_all(source, job, output, processes, scheduler, progress)
     if failures:
         print(f"ilpcoref: {failures} bad record{'s were' if failures > 1 else ' was'} passed over.", file=sys.stderr)
     return int(failures > 0)

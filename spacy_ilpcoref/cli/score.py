@@ -1,20 +1,16 @@
-"""Score a response against a key.
+"""The command `ilpcoref score`."""
 
-KEY and RESPONSE are files or folders in any format that `convert` reads. Documents are paired by name. One that is
-missing from a side counts as empty there, and is reported. With a second response, the two are compared.
-"""
-
-from __future__ import annotations
-
-import argparse
 import json
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from typer import Argument
 
 from ..document import Document
 from ..errors import FormatError
-from .options import add_corpus_format
+from ..formats.files import DEFAULT_ENCODING
+from .options import CorpusFormat, Encoding, Json, Singletons
 
 NAMES = {
     "muc": "MUC",
@@ -25,17 +21,6 @@ NAMES = {
     "conll": "CoNLL",
     "mela": "MELA",
 }
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("key", type=Path)
-    parser.add_argument("response", type=Path)
-    parser.add_argument("other", type=Path, nargs="?", help="a second response, for a t-test and a bootstrap interval")
-    parser.add_argument("--json", action="store_true", help="print JSON, with fractions")
-    parser.add_argument(
-        "--singletons", action=argparse.BooleanOptionalAction, default=True, help="count one-mention clusters, or not"
-    )
-    add_corpus_format(parser)
 
 
 def table(figures: dict[str, dict[str, float]]) -> str:
@@ -49,11 +34,11 @@ def _warn(message: str) -> None:
     print(f"ilpcoref: {message}", file=sys.stderr)
 
 
-def _read(path: Path, arguments: argparse.Namespace) -> dict[str, Document]:
+def _read(path: Path, source: str | None, encoding: str) -> dict[str, Document]:
     from ..formats.registry import read_corpus
 
     documents: dict[str, Document] = {}
-    for document in read_corpus(path, arguments.source, arguments.encoding):
+    for document in read_corpus(path, source, encoding):
         if documents.setdefault(document.name, document) is not document:
             raise FormatError(f"{path}: two documents are named {document.name!r}. Rename one.")
         for note, count in document.notes.items():
@@ -61,13 +46,12 @@ def _read(path: Path, arguments: argparse.Namespace) -> dict[str, Document]:
     return documents
 
 
-def _paired(key: dict[str, Document], path: Path, arguments: argparse.Namespace) -> dict[str, Document]:
-    response = _read(path, arguments)
+def _paired(key: dict[str, Document], key_path: Path, response: dict[str, Document], path: Path) -> dict[str, Document]:
     if key.keys().isdisjoint(response) and len(key) == len(response):
         _warn(f"{path}: no document has a name of the key's, so they are paired in order")
         response = dict(zip(key, response.values()))
     for name in sorted(key.keys() ^ response.keys()):
-        _warn(f"{name!r} is missing from {path if name in key else arguments.key}, and counts as empty there")
+        _warn(f"{name!r} is missing from {path if name in key else key_path}, and counts as empty there")
     for name in key.keys() & response.keys():
         if len(key[name].words) != len(response[name].words):
             raise FormatError(
@@ -77,23 +61,39 @@ def _paired(key: dict[str, Document], path: Path, arguments: argparse.Namespace)
     return response
 
 
-def run(arguments: argparse.Namespace) -> None:
+def run(
+    key_path: Annotated[Path, Argument(metavar="KEY", help="The gold clusters.")],
+    response: Annotated[Path, Argument(metavar="RESPONSE", help="The predicted clusters.")],
+    other: Annotated[
+        Path | None, Argument(metavar="OTHER", help="A second response, for a t-test and a bootstrap interval.")
+    ] = None,
+    *,
+    as_json: Json = False,
+    singletons: Singletons = True,
+    source: CorpusFormat = None,
+    encoding: Encoding = DEFAULT_ENCODING,
+) -> None:
+    """Score a response against a key.
+
+    KEY and RESPONSE are files or folders in any format that `convert` reads. Documents are paired by name. One that is
+    missing from a side counts as empty there, and is reported. With a second response, the two are compared.
+    """
     from ..metrics import compare, evaluate
 
-    key = _read(arguments.key, arguments)
+    key = _read(key_path, source, encoding)
     if not key:
-        raise FormatError(f"{arguments.key}: holds no document. Check the file and its format.")
-    paths = [path for path in (arguments.response, arguments.other) if path]
-    responses = [_paired(key, path, arguments) for path in paths]
+        raise FormatError(f"{key_path}: holds no document. Check the file and its format.")
+    paths = [path for path in (response, other) if path]
+    responses = [_paired(key, key_path, _read(path, source, encoding), path) for path in paths]
     names = dict.fromkeys(name for side in (key, *responses) for name in side)
     gold, *found = ([side[n].clusters() if n in side else [] for n in names] for side in (key, *responses))
-    evaluations = [evaluate(zip(gold, clusters), singletons=arguments.singletons) for clusters in found]
+    evaluations = [evaluate(zip(gold, clusters), singletons=singletons) for clusters in found]
     figures = [{name: evaluation.figures()[name] for name in NAMES} for evaluation in evaluations]
     if len(paths) == 1:
-        print(json.dumps(figures[0]) if arguments.json else table(figures[0]))
+        print(json.dumps(figures[0]) if as_json else table(figures[0]))
         return
     tests: dict[str, Any] = {name: compare(evaluations[0], evaluations[1], name) for name in NAMES}
-    if arguments.json:
+    if as_json:
         print(json.dumps({"first": figures[0], "second": figures[1], "comparison": tests}))
         return
     for path, each in zip(paths, figures):
