@@ -22,7 +22,7 @@ from ..ml.layers import Backprop, split_rows
 from ..ml.pieces import PieceTable
 from ..scores import Array
 from .base import Component, GetExamples, Scorer
-from .host import components_after, running_pipeline
+from .host import updated_after
 from .workspace import Gradient, workspace_of
 
 
@@ -109,7 +109,7 @@ class Encoder(Component):
             set_dropout_rate(self.model, drop)
             encoding, backprop = self.model.begin_update(inputs)
             self.set_annotations(docs, encoding)
-            later = (component for _, component in components_after(self, running_pipeline()))
+            later = updated_after(self)
             awaited: list[object] = [scorer for scorer in later if isinstance(scorer, Scorer) and scorer.reads_encoding]
             self._step = _Step(backprop, np.zeros_like(encoding.vectors), awaited)
             for doc, part in zip(docs, split_rows(self._step.d_vectors, [len(words) for words in inputs.texts])):
@@ -140,7 +140,7 @@ class Encoder(Component):
                     self._finish_step()
 
     def _finish_step(self) -> None:
-        """Also called before the weights are read, since an awaited scorer may have been excluded from the update."""
+        """Also called before the weights are read, since a loop that calls each `update` itself awaits nobody."""
         if (step := self._step) and step.reported:
             self._step = None
             step.backprop(step.d_vectors)

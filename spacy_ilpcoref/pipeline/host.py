@@ -20,11 +20,21 @@ def _callers() -> Iterator[FrameType]:
         yield frame
 
 
+def _pipeline_arguments() -> dict[str, Any]:
+    """The arguments of the innermost method of a pipeline that is in progress."""
+    in_spacy = (frame.f_locals for frame in _callers() if frame.f_globals.get("__name__") == Language.__module__)
+    return next((arguments for arguments in in_spacy if isinstance(arguments.get("self"), Language)), {})
+
+
 def running_pipeline() -> Language | None:
     """The innermost pipeline with a call in progress, or None if a component was called directly."""
-    in_spacy = (frame for frame in _callers() if frame.f_globals.get("__name__") == Language.__module__)
-    owners = (frame.f_locals.get("self") for frame in in_spacy)
-    return next((owner for owner in owners if isinstance(owner, Language)), None)
+    return _pipeline_arguments().get("self")
+
+
+def updated_after(component: object) -> list[Any]:
+    """The components that the running `Language.update` has yet to train after this one."""
+    frozen = _pipeline_arguments().get("exclude", ())
+    return [other for name, other in components_after(component, running_pipeline()) if name not in frozen]
 
 
 def is_running(function: Callable) -> bool:
