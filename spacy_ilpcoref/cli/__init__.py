@@ -12,6 +12,7 @@ from typing import Any
 import typer
 
 from ..errors import CorefError
+from ..terminal import print_any_character, say
 
 COMMANDS = ("resolve", "score", "convert", "evaluate", "tune")
 
@@ -27,7 +28,7 @@ def _with_exit_status(run: Callable[..., int | None]) -> Callable[..., None]:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             status = 141
         except (CorefError, OSError) as error:
-            print(f"ilpcoref: {error}", file=sys.stderr)
+            say(*str(error).split("\n"))
             status = 2
         except KeyboardInterrupt:
             status = 130
@@ -41,6 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Our matrices are too small to gain from threads, which would only slow other processes. numpy reads these once.
     for variable in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    print_any_character()
     app = typer.Typer(
         help="Coreference resolution for spaCy.",
         add_completion=False,

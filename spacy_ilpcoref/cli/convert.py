@@ -11,6 +11,7 @@ from typer import Argument, Option
 from ..document import Document
 from ..errors import FormatError, SettingError
 from ..formats.files import DEFAULT_ENCODING
+from ..terminal import printable
 from .options import CorpusFormat, Encoding
 
 
@@ -55,4 +56,5 @@ def run(
         write_docs(tagged(documents(), tagger), output)
     else:
         raise SettingError("Only a DocBin keeps tags. Write a .spacy file, or leave out --tagger.")
-    print(f"{output}: " + ", ".join(f"{count} {name}" for name, count in totals.items()), file=sys.stderr)
+    counts = ", ".join(f"{count} {name}" for name, count in totals.items())
+    print(printable(f"{output}: {counts}"), file=sys.stderr)

@@ -26,7 +26,7 @@ def run(
     singletons: Singletons = True,
     gold_mentions: Annotated[bool, Option("--gold-mentions", help="Give the pipeline the gold mentions.")] = False,
     short: Annotated[
-        int | None, Option(metavar="WORDS", help="First cut the documents into texts of about this size.")
+        int | None, Option(metavar="WORDS", min=1, help="First cut the documents into texts of about this size.")
     ] = None,
     probe: Annotated[
         Literal["gap", "winobias", "links"] | None, Option(help="The file is a test set of this kind.")

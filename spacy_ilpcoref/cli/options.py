@@ -15,8 +15,9 @@ DEFAULT_MODEL = "blank:en"
 
 def _encoding(name: str) -> str:
     try:
+        "a".encode(name)  # refuses the codecs that are not for text, such as hex
         return DEFAULT_ENCODING if codecs.lookup(name).name == "utf-8" else name
-    except LookupError:
+    except (LookupError, UnicodeError):
         raise BadParameter(f"there is no encoding {name!r}; try utf-16 or cp1252") from None
 
 

@@ -1,7 +1,6 @@
 """The command `ilpcoref score`."""
 
 import json
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,6 +9,7 @@ from typer import Argument
 from ..document import Document
 from ..errors import FormatError
 from ..formats.files import DEFAULT_ENCODING
+from ..terminal import printable, say
 from .options import CorpusFormat, Encoding, Json, Singletons
 
 NAMES = {
@@ -30,10 +30,6 @@ def table(figures: dict[str, dict[str, float]]) -> str:
     return "\n".join([f"{'':8}{'recall':>10}{'precision':>10}{'F1':>10}", *rows])
 
 
-def _warn(message: str) -> None:
-    print(f"ilpcoref: {message}", file=sys.stderr)
-
-
 def _read(path: Path, source: str | None, encoding: str) -> dict[str, Document]:
     from ..formats.registry import read_corpus
 
@@ -42,16 +38,16 @@ def _read(path: Path, source: str | None, encoding: str) -> dict[str, Document]:
         if documents.setdefault(document.name, document) is not document:
             raise FormatError(f"{path}: two documents are named {document.name!r}. Rename one.")
         for note, count in document.notes.items():
-            _warn(f"{path}: {document.name}: {count} {note}")
+            say(f"{path}: {document.name}: {count} {note}")
     return documents
 
 
 def _paired(key: dict[str, Document], key_path: Path, response: dict[str, Document], path: Path) -> dict[str, Document]:
     if key.keys().isdisjoint(response) and len(key) == len(response):
-        _warn(f"{path}: no document has a name of the key's, so they are paired in order")
+        say(f"{path}: no document has a name of the key's, so they are paired in order")
         response = dict(zip(key, response.values()))
     for name in sorted(key.keys() ^ response.keys()):
-        _warn(f"{name!r} is missing from {path if name in key else key_path}, and counts as empty there")
+        say(f"{name!r} is missing from {path if name in key else key_path}, and counts as empty there")
     for name in key.keys() & response.keys():
         if len(key[name].words) != len(response[name].words):
             raise FormatError(
@@ -97,7 +93,7 @@ def run(
         print(json.dumps({"first": figures[0], "second": figures[1], "comparison": tests}))
         return
     for path, each in zip(paths, figures):
-        print(f"{path}\n{table(each)}\n")
+        print(f"{printable(str(path))}\n{table(each)}\n")
     print(f"The second's F1 minus the first's, over {len(names)} documents")
     print(f"{'':8}{'change':>10}{'95% interval':>18}{'p (t-test)':>12}")
     for name, test in tests.items():

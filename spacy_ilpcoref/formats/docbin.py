@@ -16,7 +16,12 @@ from .files import DEFAULT_ENCODING, read_bytes, replacing
 
 
 def read_docs(path: Path, vocab: Vocab) -> Iterator[Doc]:
-    data = read_bytes(path)
+    """The Docs of a DocBin file."""
+    return load_docs(read_bytes(path), path, vocab)
+
+
+def load_docs(data: bytes, path: object, vocab: Vocab) -> Iterator[Doc]:
+    """The Docs of a DocBin's bytes. `path` names their origin in errors."""
     try:
         docs = DocBin(store_user_data=True).from_bytes(data)
     except (ValueError, KeyError, TypeError):

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import stat
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..errors import FormatError
@@ -41,13 +42,35 @@ def numbered_lines(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[tup
         yield f"{path}:{number}", line.strip(" \t\ufeff")
 
 
+def is_stream(path: Path) -> bool:
+    """Whether this is a named pipe or a device, which can be written to but must not be replaced."""
+    return path.exists() and not path.is_file() and not path.is_dir()
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Give a file to write to, which takes the place of `path` only if the block succeeds."""
+    """Give a file to write to, which takes the place of `path` only if the block succeeds.
+
+    An existing file keeps its permissions, a symbolic link keeps pointing to it, and a stream is written directly.
+    """
+    if is_stream(path):
+        yield path
+        return
+    path = Path(os.path.realpath(path))
+    if path.is_dir():
+        raise FormatError(f"{path} is a folder. Name a file to write.")
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    old = path.stat() if path.exists() else None
+    temporary = path.with_name(f".{path.name[:50]}.{os.getpid()}.tmp")
     try:
+        temporary.touch(0o600 if old else 0o666)
         yield temporary
+        if old and hasattr(os, "chown"):
+            with suppress(OSError):  # only root may give a file away, and only a member may choose its group
+                os.chown(temporary, -1, old.st_gid)
+                os.chown(temporary, old.st_uid, -1)
+        if old:
+            temporary.chmod(stat.S_IMODE(old.st_mode))
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)

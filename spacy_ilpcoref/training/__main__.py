@@ -10,6 +10,7 @@ from pathlib import Path
 from ..errors import CorefError
 from ..formats.files import replacing
 from ..formats.registry import write_corpus
+from ..terminal import print_any_character
 from . import assets, bundle, corpora, reproduction, silver, tuning
 
 
@@ -61,6 +62,7 @@ def main() -> int:
             command.add_argument("--words", type=int, default=450_000, help="how much of the books to label")
         command.set_defaults(run=step)
     arguments = parser.parse_args()
+    print_any_character()
     try:
         arguments.run(arguments)
     except CorefError as error:
