@@ -43,7 +43,7 @@ def to_doc(document: Document, vocab: Vocab, prefix: str = DEFAULT_PREFIX) -> Do
 
 def to_document(doc: Doc, default_name: str, prefix: str = DEFAULT_PREFIX) -> Document:
     """The Doc's words and clusters. White-space tokens are left out, as no corpus format has them."""
-    words = read_words(doc)
+    words = read_words(doc, split_trailers=False)
     document = Document(source_of(doc, "name") or default_name, scheme=source_of(doc, "scheme"))
     speakers = [""] * len(doc)
     for turn in realign(doc, SPEAKERS) if SPEAKERS in doc.spans else ():

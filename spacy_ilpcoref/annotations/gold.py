@@ -44,9 +44,10 @@ def gold_clusters(example: Example, prefix: str = DEFAULT_PREFIX) -> list[list[M
 def gold_mentions(example: Example, words: Words) -> dict[tuple[int, int], GoldMention]:
     """The gold mentions by their offsets in `words`, which are those of the predicted Doc."""
     rank = np.searchsorted(words.tokens, np.arange(len(example.predicted) + 1)).tolist()
+    ends = [0, *(words.last_words(np.arange(len(example.predicted))) + 1).tolist()]
     return {
-        (rank[m.start], rank[m.end]): GoldMention(entity, m.label, -1 if m.head is None else rank[m.head])
+        (rank[m.start], ends[m.end]): GoldMention(entity, m.label, -1 if m.head is None else rank[m.head])
         for entity, members in enumerate(gold_clusters(example))
         for m in members
-        if m.start >= 0 and rank[m.start] < rank[m.end]
+        if m.start >= 0 and rank[m.start] < ends[m.end]
     }

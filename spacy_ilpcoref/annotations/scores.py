@@ -65,7 +65,7 @@ def read_mentions(doc: Doc, words: Words) -> tuple[Array, Array]:
         raise ScorerError(f"doc.spans[{MENTIONS!r}] holds a span with no word in it. Leave out such spans.")
     if heads is None or len(heads) != len(spans):
         return found, np.full(len(spans), -1)
-    return found, words.tokens.searchsorted(np.asarray(heads), "right") - 1
+    return found, words.last_words(np.asarray(heads))
 
 
 def read_scores(doc: Doc) -> Scores:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 
 _PLAIN = str.maketrans(
@@ -10,6 +11,17 @@ _PLAIN = str.maketrans(
     | {"…": "...", "–": "-", "—": "--"}
     | dict.fromkeys("\ufeff\u200b\u00ad")
 )
+
+_TRAILER = re.compile(
+    r"(?<=..[\u0300-\u036f])\.$"  # a full stop after a decomposed accent
+    r"|(?<=[\w\u0300-\u036f])([.,;:!?)\"'”’]{0,3}(\[\w{1,20}\]?){1,9}|[.,;:][¹²³⁰-⁹]{1,3})$"  # footnote marks
+)
+
+
+def split_trailer(token: str) -> tuple[str, str]:
+    """A token's word, and what spaCy's tokenizer failed to split off its end, as in "IBM.[1" or a decomposed "Zoë."."""
+    found = _TRAILER.search(token)
+    return (token[: found.start()], found[0]) if found else (token, "")
 
 
 def plain(text: str) -> str:

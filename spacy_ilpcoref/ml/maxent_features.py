@@ -81,7 +81,7 @@ def _describe(texts: Sequence[Mentions]) -> Array:
                 after=lowers[end],
                 after_tag=tags[end],
                 after_tags=tags[end] + tags[end + 1],
-                quoted=str(words.segments[start] % 2),
+                quoted=str(int(words.quoted[start])),
             )
             rows.append([hash_string(value) for value in described])
     return np.array(rows, dtype=np.uint64).reshape(-1, len(Described._fields))

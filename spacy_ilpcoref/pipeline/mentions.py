@@ -131,10 +131,12 @@ def _split(scores: SpanScores, texts: Sequence[Words]) -> list[SpanScores]:
 
 
 def _on_tokens(logits: Array, words: Words) -> Array:
-    """Rule out the spans that start or end inside a merged token."""
+    """Rule out the spans that start or end inside a merged token, and those that end on a trailer."""
     inside = words.tokens[1:] == words.tokens[:-1]
     if not inside.any():
         return logits
     inside = np.concatenate([[False], inside, np.zeros(logits.shape[1], dtype=bool)])
+    may_end = np.zeros_like(inside)
+    may_end[words.last_words(words.tokens)] = True
     starts = np.arange(len(logits))[:, None]
-    return np.where(inside[starts] | inside[starts + 1 + np.arange(logits.shape[1])], IMPOSSIBLE, logits)
+    return np.where(inside[starts] | ~may_end[starts + np.arange(logits.shape[1])], IMPOSSIBLE, logits)

@@ -11,13 +11,14 @@ import numpy as np
 from spacy.attrs import ORTH, SENT_START, SPACY, TAG
 from spacy.tokens import Doc
 
-from ..lang.spelling import plain
+from ..lang.spelling import plain, split_trailer
 from ..scores import Array
 from .quotations import Quotation, find_quotations, mark_words
 from .sentences import sentence_starts
 
 MAX_WORD_LENGTH = 64  # the scorers read no further into a word
 _BLANK_LINE = re.compile(r"\n[^\n]*\n|\r[ \t]*\r|[\f\u2029]")
+_UNIT = re.compile(r"\w+|\W")
 _END = np.array([0, 1])
 
 
@@ -33,13 +34,23 @@ class Words:
     quoted: Array  # (n,) whether it is in a quotation
     segments: Array  # (n,) the number of its stretch of text, which rises where a quotation starts or ends
     tags: Array  # (n,) the hash of the host's part-of-speech tag, or 0
+    # (n,) each word's own index, or for the words of a trailer (see `split_trailer`) that of the word that they trail.
+    # It is None if the text has no trailer. A mention never ends on one, though its last token holds it.
+    trailed: Array | None = None
 
     def __len__(self) -> int:
         return len(self.texts)
 
     def from_tokens(self, spans: Array) -> Array:
         """Token offsets (n, 2) as word offsets."""
-        return np.searchsorted(self.tokens, spans)
+        found = np.searchsorted(self.tokens, spans)
+        if self.trailed is not None:
+            found[:, 1] = np.append(0, self.trailed + 1)[found[:, 1]]
+        return found
+
+    def last_words(self, tokens: Array) -> Array:
+        """The last word of each token, not counting a trailer."""
+        return self.from_tokens(np.stack([tokens, tokens + 1], axis=1))[:, 1] - 1
 
     def to_tokens(self, spans: Array) -> Array:
         """Word offsets (n, 2) as token offsets."""
@@ -52,15 +63,26 @@ def _split(token: str) -> tuple[str, ...]:
     return tuple(word for part in token.split() if (word := plain(part)[:MAX_WORD_LENGTH]))
 
 
-def read_words(doc: Doc) -> Words:
+@lru_cache(maxsize=20_000)
+def _split_with_trailer(token: str) -> tuple[tuple[str, ...], int]:
+    """A token's words, and how many of them are its trailer."""
+    word, trailer = split_trailer(token)
+    units = _UNIT.findall(trailer)
+    return (*_split(word), *map(plain, units)), len(units)
+
+
+def read_words(doc: Doc, *, split_trailers: bool = True) -> Words:
     """The words of a Doc, in its own sentences if it has any."""
     strings, table = doc.vocab.strings, doc.to_array([ORTH, SPACY, SENT_START, TAG])
     raw, texts, tokens, spaced, paragraph, starts = [], [], [], [], [], []
-    space, gap, start = True, "", False
+    space, gap, start, trailers = True, "", False, []
     for index, (orth, space_after, sentence_start, _) in enumerate(table.tolist()):
         text = strings[orth]
         start = start or sentence_start == 1
-        parts = _split(text) if len(text) <= MAX_WORD_LENGTH else _split.__wrapped__(text)
+        is_cached = split_trailers and len(text) <= MAX_WORD_LENGTH  # longer tokens stay out of the cache
+        parts, trailing = _split_with_trailer(text) if is_cached else (_split.__wrapped__(text), 0)
+        if trailing:
+            trailers.append((len(texts) + len(parts) - trailing, len(texts) + len(parts)))
         for word in parts:
             raw.append(text)
             texts.append(word)
@@ -70,6 +92,9 @@ def read_words(doc: Doc) -> Words:
             starts.append(start)
             space, gap, start = True, "", False
         space, gap = (bool(space_after), "") if parts else (True, gap[-MAX_WORD_LENGTH:] + text)
+    trailed = np.arange(len(texts)) if trailers else None
+    for first, end in trailers:
+        trailed[first:end], spaced[first:end] = first - 1, [False] * (end - first)  # type: ignore[index]
     quotations = list(find_quotations(raw, texts, [*spaced, True], paragraph))
     quoted, segments = mark_words(quotations, len(texts))
     if not table[1:, 2].any():
@@ -83,6 +108,7 @@ def read_words(doc: Doc) -> Words:
         quoted,
         segments,
         table[tokens, 3],
+        trailed,
     )
 
 
