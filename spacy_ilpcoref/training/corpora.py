@@ -12,7 +12,7 @@ from ..formats.conll import read_conll
 from ..formats.conllu import read_conllu
 from ..formats.files import read_text
 from ..formats.litbank import read_litbank
-from .ontonotes import to_ontonotes
+from .ontonotes import with_singletons
 
 Splits = Iterator[tuple[str, list[Document]]]
 ACE_TO_GUM = {"PER": "person", "ORG": "organization", "VEH": "object", "FAC": "place", "GPE": "place", "LOC": "place"}
@@ -40,7 +40,11 @@ def gum(root: Path) -> Splits:
         if split == "train":
             shippable = [document for document in documents if is_shippable(document.name)]
             yield "gum-shippable", [_last_word_heads(document) for document in shippable]
-            yield "gum-shippable-ontonotes", [_last_word_heads(to_ontonotes(document)) for document in shippable]
+            folder = root / "ontogum-train" / "coref" / "ontogum" / "conll"
+            pairs = [
+                (chains, document) for document in shippable for chains in read_conll(folder / f"{document.name}.conll")
+            ]
+            yield "gum-shippable-ontonotes", [_last_word_heads(with_singletons(*pair)) for pair in pairs]
         else:
             folder = root / "gum" / "coref" / "ontogum" / "conll"
             found = [(path.stem, document) for path in paths for document in read_conll(folder / f"{path.stem}.conll")]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..document import Document, Mention
+from ..errors import FormatError
 
 
 def to_ontonotes(document: Document) -> Document:
@@ -58,3 +59,27 @@ def _is_indefinite(mention: Mention, document: Document, children: list[list[int
         word.relation == "nmod:poss" or any(mark in word.features for mark in ("Definite=Def", "PronType=Dem", "=Tot"))
         for word in determiners
     )
+
+
+def with_singletons(ontogum: Document, gum: Document) -> Document:
+    """OntoGUM's chains, which GUM's authors converted, with the singletons, heads and types that its files lack."""
+    if len(ontogum.words) != len(gum.words):
+        raise FormatError(f"OntoGUM and GUM differ in the words of {gum.name}. Fetch the corpora again.")
+    types = {mention.head: mention.label for mention in gum.mentions}
+    chains = []
+    for mention in ontogum.mentions:
+        inside = range(mention.start, mention.end)
+        roots = [i for i in inside if gum.syntax[i].head not in inside or gum.syntax[i].head == i]
+        head = next((i for i in roots if gum.syntax[i].pos != "PUNCT"), mention.start)
+        chains.append(mention._replace(head=head, label=types.get(head, "")))
+    singletons = [
+        mention._replace(entity=f"single{number}")
+        for number, mention in enumerate(to_ontonotes(gum).mentions)
+        if not any(
+            mention.head == other.head
+            or mention.start < other.start < mention.end < other.end
+            or other.start < mention.start < other.end < mention.end
+            for other in chains
+        )
+    ]
+    return replace(gum, mentions=chains + singletons, scheme="ontonotes", notes=gum.notes.copy()).tidy()

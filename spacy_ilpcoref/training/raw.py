@@ -115,7 +115,7 @@ def is_held_out(name: str) -> bool:
 
 
 def passages(text: str, words: int) -> Iterator[tuple[int, int]]:
-    """Cut a text into character ranges of about `words` words: at a line break if one is near, else after a sentence."""
+    """Character ranges of about `words` words, cut at a line break if one is near, else after a sentence."""
     start, count, last = 0, 0, 0
     for boundary in re.finditer(r"\n+|(?<=[a-z]{3}[.?!]) (?=[A-Z])|\Z", text):
         count += len(text[last : boundary.start()].split())

@@ -1,0 +1,191 @@
+"""One run of training: one or more models, on one stream of passages, with or without a teacher."""
+
+from __future__ import annotations
+
+import gc
+import json
+import os
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from configparser import SectionProxy
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+from torch.utils.data import DataLoader, IterableDataset, get_worker_info
+
+from ...evaluation.pronouns import pronoun_results
+from ...formats.files import replacing
+from ...lang import LanguageData
+from ...metrics import evaluate
+from .batches import describe, mention_batch, room, targets
+from .labelling import label, without_marks
+from .losses import Outputs, losses
+from .passages import SCHEMES, Coverage, Passage, load_passages
+from .recipes import DEVICE, Learner, load_learner, new_learner, read_section, save_learner
+from .scorers import on_device
+from .stream import Stream
+
+_WARM_UP = 0.06
+_SECONDS_BETWEEN_SAVES = 900
+
+
+class Batches(IterableDataset):
+    """Each item holds the encoders' inputs, the room for spans, the mentions, the targets and the most mentions."""
+
+    def __init__(self, stream: Stream, readers: Sequence[Learner], language: LanguageData, seed: int, trust: bool):
+        self.stream, self.readers, self.language, self.seed, self.trust = stream, readers, language, seed, trust
+
+    def __iter__(self) -> Iterator[tuple]:
+        worker = get_worker_info()
+        seed = self.seed * 1000 + (worker.id if worker else 0)
+        random = Random(seed)
+        for batch in self.stream.batches(seed):
+            passages, texts = zip(*batch)
+            described = [describe(passage, words, self.language) for passage, words in batch]
+            if max(map(len, described)) < 2:
+                continue
+            schemes = [SCHEMES.index(passage.document.scheme) for passage in passages]
+            windows = [int(random.choice(reader.settings["training_windows"].split())) for reader in self.readers]
+            yield (
+                tuple(r.model.encoder.read(texts, schemes, window) for r, window in zip(self.readers, windows)),
+                room(texts),
+                mention_batch(passages, described, trust_found=self.trust),
+                targets(passages, described, trust_found=self.trust),
+                max(map(len, described)),
+            )
+
+
+def _as_tensors(item: Any) -> Any:
+    """Tensors leave a worker through shared memory, where arrays would be pickled."""
+    if isinstance(item, tuple):
+        parts = [_as_tensors(part) for part in item]
+        return item._make(parts) if hasattr(item, "_make") else tuple(parts)
+    return torch.from_numpy(item.copy()) if isinstance(item, np.ndarray) else item
+
+
+class Trainee:
+    """A learner with its optimizer, and the layer through which it imitates a teacher's word vectors."""
+
+    def __init__(self, learner: Learner, teacher: Learner | None) -> None:
+        self.learner, model, settings = learner, learner.model, learner.settings
+        self.imitate = nn.Linear(model.encoder.width, teacher.model.encoder.width if teacher else 1).to(DEVICE)
+        heads = [value for name, value in model.named_parameters() if not name.startswith("encoder.")]
+        groups = [
+            {"params": list(model.encoder.parameters()), "peak": float(settings["encoder_rate"])},
+            {"params": [*heads, *self.imitate.parameters()], "peak": float(settings["scorer_rate"])},
+        ]
+        self.optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
+        self.parts = {"model": model, "imitate": self.imitate, "optimizer": self.optimizer}
+        self.totals: Counter[str] = Counter()
+
+    def step(self, inputs: Any, item: tuple, teacher: Outputs | None, progress: float) -> None:
+        """One update, at a rate that rises at first and then falls to zero."""
+        _, spaces, mentions, truth, columns = item
+        outputs = _outputs(self.learner.model.train(), inputs, spaces, mentions)
+        parts = losses(outputs, teacher, mentions, truth, columns)
+        if teacher is not None:
+            likeness = functional.cosine_similarity(
+                self.imitate(outputs.vectors), teacher.vectors - teacher.vectors.mean(0)
+            )
+            parts["vectors"] = float(self.learner.settings["imitation"]) * (1 - likeness).sum()
+        (sum(parts.values()) / len(spaces)).backward()
+        nn.utils.clip_grad_norm_(self.learner.model.parameters(), 1.0)
+        for group in self.optimizer.param_groups:
+            group["lr"] = group["peak"] * min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
+        self.optimizer.step()
+        self.optimizer.zero_grad()
+        self.totals.update({name: value.detach() for name, value in parts.items()} | {"words": len(spaces)})
+
+    def mean_losses(self) -> dict[str, float]:
+        """Each part of the loss for a word, since the last call."""
+        totals, self.totals = self.totals, Counter()
+        words = totals.pop("words")
+        return {name: round(float(value) / words, 4) for name, value in totals.items()}
+
+
+def _outputs(model: Any, inputs: Any, spaces: torch.Tensor, mentions: Any) -> Outputs:
+    vectors, lexical = model.encoder(inputs, len(spaces))
+    return Outputs(vectors, *model.spans(vectors, spaces), model.score_mentions(vectors, lexical, mentions))
+
+
+def dev_scores(learner: Learner, folder: Path, language: LanguageData) -> dict[str, float]:
+    """With greedy decoding: CoNLL F1 on the complete corpora, and the share of right pronouns on the others."""
+    figures = {}
+    for path in sorted(folder.glob("*-dev")):
+        keys = load_passages(path)
+        bare = [without_marks(key) for key in keys]
+        found = label(learner.model, bare, language, window=int(learner.settings["window"]), words=6000)
+        pairs = [(key.document, response.sure().document) for key, response in zip(keys, found)]
+        if keys[0].coverage == Coverage.COMPLETE:
+            clusters = [(key.clusters(), response.clusters()) for key, response in pairs]
+            figure = evaluate(clusters, singletons=keys[0].document.scheme != "ontonotes").f1()
+        else:
+            figure = float(np.mean([right for pair in pairs for _, right in pronoun_results(*pair, language)]))
+        figures[path.name] = round(100 * figure, 1)
+    return figures
+
+
+def _stream(run: SectionProxy, folder: Path, language: LanguageData, *, teaching: bool) -> Stream:
+    shares = {name: float(share) for name, share in map(str.split, run["shares"].strip().splitlines())}
+    sets: dict[str, list[Passage]] = {}
+    for name in shares:
+        passages = load_passages(folder / run["passages"] / name)
+        sets[name] = (
+            [passage.in_scheme("tne") for passage in passages] if teaching and name == "tne-train" else passages
+        )
+    gc.freeze()  # workers would otherwise copy the passages, and spend their time on walking them
+    return Stream(sets, shares, language, words=int(run["batch_words"]))
+
+
+def train(config: Path, name: str, folder: Path, language: LanguageData, *, seconds: float = float("inf")) -> None:
+    """Do the section [run.NAME], and go on from a checkpoint if there is one. `seconds` compresses the schedule."""
+    run = read_section(config, f"run.{name}")
+    torch.manual_seed(int(run["seed"]))
+    torch.set_float32_matmul_precision("high")
+    gc.disable()
+    teacher = load_learner(config, folder / f"{run['teacher']}.pt") if run.get("teacher") else None
+    trainees = [Trainee(new_learner(config, model), teacher) for model in run["models"].split()]
+    trust = bool(run.getboolean("trust_found"))
+    stream = _stream(run, folder, language, teaching=not (teacher or trust))
+    gc.enable()
+    checkpoint, step, steps = folder / f"{name}.checkpoint", 0, int(run["steps"])
+    if checkpoint.is_file():
+        step, states = torch.load(checkpoint)
+        for trainee, state in zip(trainees, states):
+            for key, part in trainee.parts.items():
+                part.load_state_dict(state[key])
+    readers = [trainee.learner for trainee in trainees] + ([teacher] if teacher else [])
+    workers = min(int(run["workers"]), (os.cpu_count() or 1) - 1)
+    batches = Batches(stream, readers, language, int(run["seed"]) + step, trust)
+    loader = DataLoader(batches, None, num_workers=workers, collate_fn=_as_tensors, pin_memory=DEVICE.type == "cuda")
+    started = saved = time.monotonic()
+    reported = 0
+    for item in loader:
+        if (progress := max((step := step + 1) / (steps + 1), (time.monotonic() - started) / seconds)) >= 1:
+            break
+        item, taught = on_device(tuple(item), DEVICE), None
+        if teacher:
+            with torch.no_grad():
+                taught = _outputs(teacher.model.eval(), item[0][-1], item[1], item[2])
+        for trainee, inputs in zip(trainees, item[0]):
+            trainee.step(inputs, item, taught, progress)
+        if int(progress * 20) > reported:
+            reported = int(progress * 20)
+            for trainee in trainees:
+                print(name, trainee.learner.name, step, f"{time.monotonic() - started:.0f} s", trainee.mean_losses())
+        if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
+            with replacing(checkpoint) as temporary:
+                torch.save((step, [{k: part.state_dict() for k, part in t.parts.items()} for t in trainees]), temporary)
+            saved = time.monotonic()
+    for trainee in trainees:
+        save_learner(trainee.learner, folder / f"{name}-{trainee.learner.name}.pt")
+    checkpoint.unlink(missing_ok=True)
+    for learner in (trainee.learner for trainee in trainees):
+        figures = dev_scores(learner, folder / "marked", language)
+        print(json.dumps({"run": name, "model": learner.name, "steps": step - 1, **figures}))
