@@ -1,0 +1,80 @@
+"""The layers of `bert` on onnxruntime's 8-bit kernels. The graph is built in memory from the same weights."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from onnx import TensorProto, helper, numpy_helper
+
+from ..scores import Array
+from .bert import EPSILON, StoredLayer
+from .windows import GELU_SLOPE
+
+_DOMAIN = "com.microsoft"
+_BLOCK = 128  # so many inputs of a product share one scale
+
+
+class _Graph:
+    def __init__(self) -> None:
+        self.nodes: list[Any] = []
+        self.constants: list[Any] = []
+
+    def add(self, operator: str, *inputs: str | Array, outputs: int = 1, domain: str = _DOMAIN, **options: Any) -> Any:
+        """Append a node, and give the name of its output, or a list of names."""
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        results = [f"node{len(self.nodes)}.{number}" for number in range(outputs)]
+        self.nodes.append(helper.make_node(operator, names, results, domain=domain, **options))
+        return results if outputs > 1 else results[0]
+
+    def _constant(self, value: Array) -> str:
+        self.constants.append(numpy_helper.from_array(value, f"constant{len(self.constants)}"))
+        return self.constants[-1].name
+
+    def dense(self, inputs: str, layer: StoredLayer, name: str) -> str:
+        """Inputs are quantized block by block, so that one large value costs only its own block precision."""
+        rows, scales, bias = (layer[f"{name}.{part}"] for part in ("rows", "scales", "bias"))
+        import os
+        if os.environ.get("DQ"):
+            return self.add("DynamicQuantizeMatMul", inputs, np.ascontiguousarray(rows.T), scales.ravel(), "", bias)
+        padded = np.pad(rows, ((0, 0), (0, -rows.shape[1] % _BLOCK)))
+        blocks = (padded.view(np.uint8) ^ 128).reshape(len(rows), -1, _BLOCK)  # unsigned, with the zero point 128
+        sizes = {"N": len(rows), "K": rows.shape[1], "block_size": _BLOCK, "bits": 8, "accuracy_level": 4}
+        return self.add("MatMulNBits", inputs, blocks, scales.repeat(blocks.shape[1], axis=1), "", "", bias, **sizes)
+
+    def norm(self, inputs: str, residual: str, layer: StoredLayer, name: str) -> str:
+        gain, bias = layer[f"{name}.weight"], layer[f"{name}.bias"]
+        return self.add("SkipLayerNormalization", inputs, residual, gain, bias, epsilon=EPSILON)
+
+
+def _model(layers: Sequence[StoredLayer], heads: int) -> bytes:
+    graph, states = _Graph(), "embedded"
+    for layer in layers:
+        parts = graph.add("Split", graph.dense(states, layer, "attend"), outputs=3, domain="", axis=2)
+        seen = graph.add("MultiHeadAttention", *parts, num_heads=heads)
+        states = graph.norm(graph.dense(seen, layer, "mix"), states, layer, "first_norm")
+        hidden = graph.add("QuickGelu", graph.dense(states, layer, "expand"), alpha=GELU_SLOPE)
+        states = graph.norm(graph.dense(hidden, layer, "contract"), states, layer, "second_norm")
+    shape = [1, "pieces", len(layers[0]["mix.bias"])]
+    first, last = ([helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)] for name in ("embedded", states))
+    versions = [helper.make_opsetid("", 17), helper.make_opsetid(_DOMAIN, 1)]
+    body = helper.make_graph(graph.nodes, "bert", first, last, graph.constants)
+    return helper.make_model(body, opset_imports=versions, ir_version=8).SerializeToString()
+
+
+class OnnxLayers:
+    """Runs one window at a time on one thread, which keeps a forked process safe. Use processes for more cores."""
+
+    def __init__(self, layers: Sequence[StoredLayer], heads: int) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.enable_mem_pattern = False  # it would keep a plan for every length of window
+        self.session = onnxruntime.InferenceSession(_model(layers, heads), options, ["CPUExecutionProvider"])
+
+    def __call__(self, embedded: Array, lengths: Sequence[int]) -> Array:
+        """From (pieces, width) to (pieces, width), for windows of the given lengths."""
+        windows = np.split(embedded, list(accumulate(lengths))[:-1])
+        return np.concatenate([self.session.run(None, {"embedded": window[None]})[0][0] for window in windows])
