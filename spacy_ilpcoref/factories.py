@@ -97,6 +97,21 @@ def make_entity_type(nlp: Language, name: str, *, model: Model, loss_weight: flo
 
 
 @Language.factory(
+    "ilp_coref_attributes",
+    requires=_MENTIONS,
+    assigns=_MENTIONS,
+    default_config={
+        "model": _named("architectures", "MentionClassifier", width=256, hidden_width=48),
+        "loss_weight": 0.1,
+    },
+)
+def make_attributes(nlp: Language, name: str, *, model: Model, loss_weight: float) -> Any:
+    from .pipeline.attributes import AttributeClassifier
+
+    return AttributeClassifier(nlp.vocab, model, name, loss_weight=loss_weight, scorer=None)
+
+
+@Language.factory(
     "ilp_coref_pairwise",
     requires=_MENTIONS,
     assigns=_MENTIONS,
@@ -121,6 +136,7 @@ def make_pairwise(
     assigns=["doc.spans"],
     default_config={
         "scores": "bundled",
+        "runtime": "numpy",
         "decoder": _named("misc", "Joint"),
         "singletons": False,
         "span_cluster_prefix": "coref_clusters",
@@ -149,6 +165,7 @@ def make_resolver(
     name: str,
     *,
     scores: str,
+    runtime: str,
     decoder: Callable,
     singletons: bool,
     span_cluster_prefix: str,
@@ -190,7 +207,7 @@ def make_resolver(
         calibration=calibration,
         keep_scores=keep_scores,
     )
-    inner = InnerPipeline(scores, language=nlp.vocab.lang, mentions=mentions, scheme=scheme)
+    inner = InnerPipeline(scores, language=nlp.vocab.lang, mentions=mentions, scheme=scheme, runtime=runtime)
     return Resolver(nlp, name, inner=inner, decoder=decoder, settings=settings, scorer=scorer)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import spacy
 from hypothesis import settings
+from tiny_bert import bert, distillation_config  # noqa: F401
 
 from spacy_ilpcoref.annotations.clusters import Member, write_clusters
 from spacy_ilpcoref.ml.pieces import PieceTable

@@ -37,9 +37,6 @@ class _Graph:
     def dense(self, inputs: str, layer: StoredLayer, name: str) -> str:
         """Inputs are quantized block by block, so that one large value costs only its own block precision."""
         rows, scales, bias = (layer[f"{name}.{part}"] for part in ("rows", "scales", "bias"))
-        import os
-        if os.environ.get("DQ"):
-            return self.add("DynamicQuantizeMatMul", inputs, np.ascontiguousarray(rows.T), scales.ravel(), "", bias)
         padded = np.pad(rows, ((0, 0), (0, -rows.shape[1] % _BLOCK)))
         blocks = (padded.view(np.uint8) ^ 128).reshape(len(rows), -1, _BLOCK)  # unsigned, with the zero point 128
         sizes = {"N": len(rows), "K": rows.shape[1], "block_size": _BLOCK, "bits": 8, "accuracy_level": 4}

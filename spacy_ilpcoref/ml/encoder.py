@@ -15,7 +15,6 @@ from thinc.api import Model
 from ..errors import SettingError
 from ..scores import Array
 from ..text.words import Words
-from .encoding import LEXICAL_WIDTH as LEXICAL_WIDTH
 from .encoding import EncoderInput, Encoding, lexical_vectors
 from .layers import OPS, Backprop, dense, dropout_mask, embedding, join, masked, named_layers, scatter
 from .lstm import Packing, bilstm

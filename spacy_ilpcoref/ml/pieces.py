@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import string
 import unicodedata
 from collections.abc import Sequence
 from typing import Any
@@ -11,6 +13,16 @@ import numpy as np
 from ..scores import Array
 
 _CACHE_SIZE = 50_000
+_LONGEST = 100  # BERT does not split a longer run of letters
+_IDEOGRAPH = re.compile("[\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002ceaf\U0002f800-\U0002fa1f]")
+
+
+def _spaced(character: str) -> str:
+    """BERT sets punctuation and Chinese characters apart, and drops control characters."""
+    category = unicodedata.category(character)
+    if category[0] == "P" or character in string.punctuation or _IDEOGRAPH.match(character):
+        return f" {character} "
+    return "" if (category[0] == "C" and character not in "\t\n\r") or character == "\ufffd" else character
 
 
 def quantize(matrix: Array) -> tuple[Array, Array]:
@@ -20,7 +32,7 @@ def quantize(matrix: Array) -> tuple[Array, Array]:
 
 
 class PieceTable:
-    """BERT's WordPiece vocabulary with one row of 8-bit numbers a piece. Columns fall in order of variance."""
+    """BERT's WordPiece vocabulary with one row of 8-bit numbers a piece."""
 
     def __init__(self, stored: dict[str, Any]) -> None:
         self.stored = stored
@@ -46,16 +58,16 @@ class PieceTable:
             return known
         text = word
         if self.stored["lowercase"]:
-            text = "".join(c for c in unicodedata.normalize("NFD", word.lower()) if unicodedata.category(c) != "Mn")
-        found = []
-        for part in "".join(c if c.isalnum() else f" {c} " for c in text).split():
-            found += self._split_part(part)
+            text = "".join(c.lower() for c in unicodedata.normalize("NFD", word) if unicodedata.category(c) != "Mn")
+        found = [piece for part in "".join(map(_spaced, text)).split() for piece in self._split_part(part)]
         if len(self._cache) >= _CACHE_SIZE:
             self._cache.clear()
         found = self._cache[word] = found or [self._ids["[UNK]"]]
         return found
 
     def _split_part(self, part: str) -> list[int]:
+        if len(part) > _LONGEST:
+            return [self._ids["[UNK]"]]
         found, start = [], 0
         while start < len(part):
             for end in range(len(part), start, -1):
@@ -67,12 +79,16 @@ class PieceTable:
                 return [self._ids["[UNK]"]]
         return found
 
+    def rows(self, pieces: Array) -> Array:
+        """The vectors of these pieces."""
+        return self.stored["rows"][pieces] * self.stored["scales"][pieces]
+
     def vectors(self, words: Sequence[str]) -> Array:
         """The mean of each word's pieces."""
         splits = [self.split(word) for word in words]
         counts = np.array([len(split) for split in splits])
         pieces = np.array([piece for split in splits for piece in split])
-        rows = self.stored["rows"][pieces] * self.stored["scales"][pieces]
+        rows = self.rows(pieces)
         starts = np.cumsum(counts) - counts
         total = rows[starts]
         for offset in range(1, counts.max()):

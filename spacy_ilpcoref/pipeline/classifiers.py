@@ -16,7 +16,18 @@ from .base import GetExamples, MentionLevelScorer
 from .workspace import Labelled, workspace_of
 
 
-class _Classifier(MentionLevelScorer):
+def cross_entropy(logits: Array, classes: Array) -> tuple[float, Array]:
+    """The loss and its gradient, over the rows whose class is not -1."""
+    known = np.flatnonzero(classes >= 0)
+    log_probabilities = log_softmax(logits)
+    gradient = np.exp(log_probabilities) * (classes >= 0)[:, None]
+    gradient[known, classes[known]] -= 1
+    return -float(log_probabilities[known, classes[known]].sum()), gradient
+
+
+class Classifier(MentionLevelScorer):
+    """The base of the scorers that put each mention into a class."""
+
     def classes(self, labelled: Labelled) -> list[int]:
         """Each mention's right class, or -1 if it is unknown."""
         raise NotImplementedError
@@ -39,15 +50,10 @@ class _Classifier(MentionLevelScorer):
 
     def get_loss(self, examples: Iterable[Example], scores: Array) -> tuple[float, Array]:  # type: ignore[override]
         """Cross-entropy over the mentions whose class is known."""
-        classes = self.instances(list(examples))[1]
-        known = np.flatnonzero(classes >= 0)
-        log_probabilities = log_softmax(scores)
-        gradient = np.exp(log_probabilities) * (classes >= 0)[:, None]
-        gradient[known, classes[known]] -= 1
-        return -float(log_probabilities[known, classes[known]].sum()), gradient
+        return cross_entropy(scores, self.instances(list(examples))[1])
 
 
-class AnaphoricityClassifier(_Classifier):
+class AnaphoricityClassifier(Classifier):
     """Whether a mention has an antecedent."""
 
     def prepare(self, get_examples: GetExamples) -> None:
@@ -63,7 +69,7 @@ class AnaphoricityClassifier(_Classifier):
             write_scores(doc, anaphoricity=rows[:, 1] - rows[:, 0])
 
 
-class EntityTypeClassifier(_Classifier):
+class EntityTypeClassifier(Classifier):
     """The type of a mention's entity. A corpus without types gives the one label ""."""
 
     @property

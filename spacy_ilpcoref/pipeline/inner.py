@@ -14,6 +14,7 @@ from spacy.vocab import Vocab
 from thinc.api import Config
 
 from ..errors import ScorerError, SettingError
+from ..ml.bert_encoder import Runtime, layers_class
 from .encoder import Encoder
 from .mentions import MentionScorer
 from .tuning import Tuning, read_tuning
@@ -38,7 +39,9 @@ def find_scorers(source: str) -> Path:
 class InnerPipeline:
     """The private components run on the host's Docs, and may write nothing but `doc.spans`."""
 
-    def __init__(self, source: str, *, language: str, mentions: str | None, scheme: str | None) -> None:
+    def __init__(self, source: str, *, language: str, mentions: str | None, scheme: str | None, runtime: str) -> None:
+        layers_class(runtime)
+        self.runtime = runtime
         self.source, self.language, self.mentions, self.scheme = source, language, mentions, scheme
         self.upstream = source == "upstream"
         self._saved: dict[str, Any] | None = None
@@ -50,6 +53,8 @@ class InnerPipeline:
                 "With scores='upstream', set 'given' on ilp_coref_mentions and 'scheme' on ilp_coref_encoder, in place "
                 "of 'mentions' and 'scheme' on ilp_coref."
             )
+        if self.upstream and runtime != "numpy":
+            raise SettingError("'runtime' applies to the scorers that ilp_coref loads. Set 'scores' to their folder.")
         if find_scorers(source).parent == WEIGHTS:
             self._require_language("en")
 
@@ -127,6 +132,15 @@ class InnerPipeline:
                 )
             for owner in owners if value is not None else ():
                 setattr(owner, setting, value)
+        for encoder in (component for component in components.values() if isinstance(component, Encoder)):
+            if "runtime" in encoder.model.attrs:
+                encoder.model.attrs["runtime"] = Runtime(self.runtime)
+                return
+        if self.runtime != "numpy":
+            raise SettingError(
+                f"runtime={self.runtime!r} runs the bundled transformer, and these scorers have another encoder. "
+                "Leave 'runtime' unset."
+            )
 
     def run(self, docs: Sequence[Doc]) -> None:
         """Score a batch. Each component gets all its Docs in one call."""

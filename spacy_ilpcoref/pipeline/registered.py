@@ -11,6 +11,14 @@ def encoder(width: int, depth: int, table_width: int, context: Model | None = No
     return build_encoder(width, depth, table_width, context)
 
 
+@registry.architectures("spacy-ilpcoref.BertEncoder.v1")
+def bert_encoder(width: int, window: int) -> Model:
+    """The frozen transformer of the bundled scorers, which reads at most `window` word pieces at once."""
+    from ..ml.bert_encoder import build_bert_encoder
+
+    return build_bert_encoder(width, window)
+
+
 @registry.architectures("spacy-ilpcoref.Transformer.v1")
 def transformer(
     name: str,

@@ -80,7 +80,7 @@ def _export(arguments: argparse.Namespace) -> None:
 
     for name in arguments.names:
         learner = load_learner(arguments.config, arguments.folder / f"{name}.pt")
-        to_pipeline(learner).to_disk(arguments.folder / f"{name}-scorers")
+        to_pipeline(learner, _english()).to_disk(arguments.folder / f"{name}-scorers")
 
 
 def main() -> int:

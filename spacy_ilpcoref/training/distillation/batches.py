@@ -3,43 +3,45 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...lang import LanguageData
+from ...ml.attributes import known_attributes
 from ...ml.features import mention_table, pair_rows
 from ...ml.pairs import candidate_pairs
 from ...scores import Array
-from ...text.mentions import Kind, Mentions, describe_mentions
+from ...text.mentions import Mentions, describe_mentions
 from ...text.words import Words
 from .passages import DIFFERENT, SAME, TYPES, Coverage, Origin, Passage, entity_numbers, known_relations
 
 MAX_WIDTH = 30  # of a mention, in words
 PAIR_WINDOW = 200
+Values = Any  # a numpy array, which `on_device` turns into a tensor
 
 
 class MentionBatch(NamedTuple):
     """The m mentions and p pairs of a batch. Word offsets and mention numbers run through all its texts."""
 
-    words: Array  # (m, 3) the first word, the last word and the head
-    rows: Array  # (m, features)
-    place: Array  # (m,) its number within its text
-    antecedent: Array  # (p,)
-    anaphor: Array  # (p,)
-    pair_rows: Array  # (p, features)
-    relation: Array  # (p,) SAME, DIFFERENT or UNKNOWN
+    words: Values  # (m, 3) the first word, the last word and the head
+    rows: Values  # (m, features)
+    place: Values  # (m,) its number within its text
+    antecedent: Values  # (p,)
+    anaphor: Values  # (p,)
+    pair_rows: Values  # (p, features)
+    relation: Values  # (p,) SAME, DIFFERENT or UNKNOWN
 
 
 class Targets(NamedTuple):
     """What the passages say. A class of -1 is unknown."""
 
-    spans: Array  # (n, MAX_WIDTH) whether a span is a mention
-    spans_known: Array  # (n,) whether that holds for the spans from this word
-    real: Array  # (m,) whether a mention is more than doubtful
-    entity: Array  # (m,) the place of the first mention of its entity
-    types: Array  # (m,)
-    attributes: Array  # (m, attributes)
+    spans: Values  # (n, MAX_WIDTH) whether a span is a mention
+    spans_known: Values  # (n,) whether that holds for the spans from this word
+    real: Values  # (m,) whether a mention is more than doubtful
+    entity: Values  # (m,) the place of the first mention of its entity
+    types: Values  # (m,)
+    attributes: Values  # (m, attributes)
 
 
 def room(texts: Sequence[Words]) -> Array:
@@ -91,26 +93,6 @@ def targets(passages: Sequence[Passage], texts: Sequence[Mentions], *, trust_fou
         labels = [m.label if known else "" for m in passage.document.mentions]
         types = np.array([TYPES.index(label) if label in TYPES else -1 for label in labels], dtype=np.int64)
         entity = entity_numbers(passage)
-        attributes = _attributes(mentions.kinds, entity, types)
+        attributes = known_attributes(mentions.kinds, entity, labels)
         parts.append(Targets(spans, np.full(len(spans), known), real, entity, types, attributes))
     return Targets(*map(np.concatenate, zip(*parts)))
-
-
-def _attributes(kinds: Array, entity: Array, types: Array) -> Array:
-    """Gender, number and animacy, as far as an entity's pronouns and a mention's type show them."""
-    he, she, it, speaker, they, speakers = (
-        np.bincount(entity, kinds == kind, len(entity))[entity] > 0
-        for kind in (Kind.MASCULINE, Kind.FEMININE, Kind.NEUTER, Kind.SPEAKER, Kind.PLURAL, Kind.SPEAKERS)
-    )
-    being = np.isin(types, [TYPES.index("person"), TYPES.index("animal")])
-    body = types == TYPES.index("organization")
-    thing = (types >= 0) & ~being
-    single, several = he | she | it | speaker, (they | speakers) & ~body
-    return np.stack(
-        [
-            np.select([he & ~she, she & ~he, thing], [0, 1, 2], -1),
-            np.select([single, several], [0, 1], -1),
-            np.select([being | he | she, thing & ~body], [0, 1], -1),
-        ],
-        axis=1,
-    )

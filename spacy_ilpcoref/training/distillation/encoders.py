@@ -11,7 +11,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import PackedSequence
 
-from ...ml.encoder import CHUNK, LEXICAL_WIDTH, PLACE_ROWS, SPELLING_ROWS, chunk_lengths, places, spelling
+from ...ml.encoder import CHUNK, PLACE_ROWS, SPELLING_ROWS, chunk_lengths, places, spelling
+from ...ml.encoding import LEXICAL_WIDTH
 from ...ml.lstm import Packing
 from ...ml.windows import GELU_SLOPE, HINT_ROWS, PieceInput, piece_input
 from ...scores import Array
@@ -88,7 +89,7 @@ class Transformer(nn.Module):
         pieces, windows = packed.pieces, packed.windows
         static = self.table[pieces.ids]
         embedded = static + self.positions(pieces.positions) + self.hints(pieces.hints).sum(0)
-        states = embedded.new_zeros(windows.numel(), self.width)
+        states = embedded.new_zeros(windows.shape[0] * windows.shape[1], self.width)
         states = states.index_copy(0, packed.slots, self.dropout(self.norm(embedded))).unflatten(0, windows.shape)
         with torch.autocast(states.device.type, torch.bfloat16, enabled=states.is_cuda):
             apart = windows[:, None, :, None] != windows[:, None, None, :]

@@ -94,7 +94,7 @@ class Trainee:
                 self.imitate(outputs.vectors), teacher.vectors - teacher.vectors.mean(0)
             )
             parts["vectors"] = float(self.learner.settings["imitation"]) * (1 - likeness).sum()
-        (sum(parts.values()) / len(spaces)).backward()
+        (torch.stack(list(parts.values())).sum() / len(spaces)).backward()
         nn.utils.clip_grad_norm_(self.learner.model.parameters(), 1.0)
         for group in self.optimizer.param_groups:
             group["lr"] = group["peak"] * min(progress / _WARM_UP, (1 - progress) / (1 - _WARM_UP))
@@ -111,7 +111,8 @@ class Trainee:
 
 def _outputs(model: Any, inputs: Any, spaces: torch.Tensor, mentions: Any) -> Outputs:
     vectors, lexical = model.encoder(inputs, len(spaces))
-    return Outputs(vectors, *model.spans(vectors, spaces), model.score_mentions(vectors, lexical, mentions))
+    spans, heads = model.spans(vectors, spaces)
+    return Outputs(vectors, spans, heads, model.score_mentions(vectors, lexical, mentions))
 
 
 def dev_scores(learner: Learner, folder: Path, language: LanguageData) -> dict[str, float]:

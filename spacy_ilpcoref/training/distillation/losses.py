@@ -8,10 +8,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ...ml.attributes import ATTRIBUTE_SIZES
 from ...ml.spans import IMPOSSIBLE
 from .batches import MAX_WIDTH, MentionBatch, Targets
 from .passages import DIFFERENT, SAME, UNKNOWN
-from .scorers import ATTRIBUTE_SIZES, MentionLogits
+from .scorers import MentionLogits
 
 _TEMPERATURE = 1.25  # the teacher is surer than it is right
 _ABSENT = -1e4

@@ -43,6 +43,7 @@ def new_learner(config: Path, name: str, stored_table: dict[str, Any] | None = N
     """The model of the section [model.NAME], with its pretrained weights."""
     settings = read_section(config, f"model.{name}")
     encoder: Any
+    table: PieceTable | None
     if "lstm_width" in settings:
         sizes = int(settings["lstm_width"]), int(settings["lstm_depth"])
         encoder, table = load_recurrent(settings["pretrained"], *sizes, stored_table)

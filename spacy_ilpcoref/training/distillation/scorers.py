@@ -8,12 +8,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ...ml.attributes import ATTRIBUTE_SIZES
 from ...ml.features import MENTION_ROWS, PAIR_ROWS
 from ...ml.spans import IMPOSSIBLE
 from .batches import MAX_WIDTH, MentionBatch
 from .passages import TYPES
 
-ATTRIBUTE_SIZES = (3, 2, 2)  # gender, number and animacy
 _PRODUCTS, _PRODUCT_WIDTH = 8, 32
 
 

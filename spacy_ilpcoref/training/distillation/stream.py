@@ -65,7 +65,7 @@ def _crop(passage: Passage, random: Random) -> Passage:
     cuts = np.flatnonzero([True, *passage.document.sentence_starts[1:], True])
     aim = min(max(random.randint(-length // 3, size - length * 2 // 3), 0), size - length)
     start = int(cuts[cuts.searchsorted(aim, "right") - 1])
-    return passage.crop(start, int(cuts[min(cuts.searchsorted(start + length), len(cuts) - 1)]))
+    return passage.crop(start, int(cuts[min(int(cuts.searchsorted(start + length)), len(cuts) - 1)]))
 
 
 def _with_doubts(passage: Passage, random: Random) -> Passage:

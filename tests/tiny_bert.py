@@ -1,0 +1,66 @@
+import string
+
+import pytest
+
+CONFIG = """
+[model.accurate]
+pretrained = {bert}
+span_width = 16
+mention_width = 16
+pair_width = 16
+window = 40
+training_windows = 40 64
+encoder_rate = 5e-3
+scorer_rate = 2e-2
+imitation = 1.0
+threshold = 0.3
+
+[model.fast]
+like = model.accurate
+lstm_width = 32
+lstm_depth = 2
+
+[run.teacher]
+models = accurate
+passages = marked
+trust_found = false
+steps = 80
+batch_words = 60
+workers = 0
+seed = 0
+shares = toy-train 1
+
+[run.student]
+like = run.teacher
+models = fast
+teacher = teacher-accurate
+passages = teacher-accurate
+shares = raw-toy 1
+"""
+
+
+@pytest.fixture(scope="session")
+def bert(tmp_path_factory):
+    """The folder of a BERT with random weights, large enough that attention and the activation matter."""
+    torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
+    from tokenizers import BertWordPieceTokenizer
+
+    folder = tmp_path_factory.mktemp("bert")
+    letters = [prefix + letter for letter in string.ascii_lowercase for prefix in ("", "##")]
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", ".", ",", "she", "he", "it", *letters]
+    sizes = {"hidden_size": 32, "intermediate_size": 48, "num_attention_heads": 4, "num_hidden_layers": 2}
+    torch.manual_seed(0)
+    model = transformers.BertModel(
+        transformers.BertConfig(vocab_size=len(pieces), hidden_act="quick_gelu", initializer_range=0.2, **sizes)
+    )
+    for parameter in model.parameters():
+        parameter.data += 0.1 * torch.randn_like(parameter) * (parameter.ndim == 1)
+    model.save_pretrained(folder)
+    BertWordPieceTokenizer({piece: number for number, piece in enumerate(pieces)}).save(str(folder / "tokenizer.json"))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def distillation_config(bert):
+    (path := bert / "distillation.cfg").write_text(CONFIG.format(bert=bert), encoding="utf-8")
+    return path
