@@ -1,6 +1,9 @@
 import string
 
+import numpy as np
 import pytest
+
+from spacy_ilpcoref.ml.pieces import quantize
 
 CONFIG = """
 [model.accurate]
@@ -54,7 +57,10 @@ def bert(tmp_path_factory):
         transformers.BertConfig(vocab_size=len(pieces), hidden_act="quick_gelu", initializer_range=0.2, **sizes)
     )
     for parameter in model.parameters():
-        parameter.data += 0.1 * torch.randn_like(parameter) * (parameter.ndim == 1)
+        if parameter.ndim == 1:
+            parameter.data += 0.1 * torch.randn_like(parameter)
+        else:  # values that 8 bits hold exactly, so that tests can be strict
+            parameter.data = torch.from_numpy(np.multiply(*quantize(parameter.data.numpy())))
     model.save_pretrained(folder)
     BertWordPieceTokenizer({piece: number for number, piece in enumerate(pieces)}).save(str(folder / "tokenizer.json"))
     return folder

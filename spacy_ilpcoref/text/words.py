@@ -118,5 +118,8 @@ def words_of(tokens: Sequence[str], spaces: Sequence[bool], starts: Sequence[boo
     quotations = list(find_quotations(tokens, texts, [True, *spaces[:-1], True], paragraph))
     quoted, segments = mark_words(quotations, len(texts))
     starts = sentence_starts(texts, segments.tolist(), paragraph) if starts is None else starts
-    sentences, places = np.cumsum([False, *starts[1:]], dtype=np.int32), np.arange(len(texts), dtype=np.int32)
+    sentences, places = (
+        np.cumsum([False, *starts[1:]][: len(texts)], dtype=np.int32),
+        np.arange(len(texts), dtype=np.int32),
+    )
     return Words(texts, [text.lower() for text in texts], places, sentences, quotations, quoted, segments, np.zeros(0))

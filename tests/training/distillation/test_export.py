@@ -32,8 +32,8 @@ def error(ours, theirs):
     return np.linalg.norm(ours - theirs) / np.linalg.norm(theirs - theirs.mean(axis=0))
 
 
-@pytest.mark.parametrize(("runtime", "tolerance"), [("numpy", 0.03), ("onnx", 0.06)])
-def test_the_encoder_is_hugging_faces_bert_but_for_8_bit_rounding(bert, distillation_config, runtime, tolerance):
+@pytest.mark.parametrize(("runtime", "tolerance"), [("numpy", 1e-4), ("onnx", 0.06)])
+def test_the_encoder_is_hugging_faces_bert(bert, distillation_config, runtime, tolerance):
     from transformers import BertModel
 
     if runtime == "onnx":
@@ -49,11 +49,12 @@ def test_the_encoder_is_hugging_faces_bert_but_for_8_bit_rounding(bert, distilla
     assert error(model.predict(inputs).vectors, expected) < tolerance
 
 
-@pytest.mark.parametrize(("name", "tolerance"), [("accurate", 0.05), ("fast", 1e-3)])
-def test_exported_scorers_give_the_scores_of_their_twins(distillation_config, tmp_path, name, tolerance):
+@pytest.mark.parametrize("name", ["accurate", "fast"])
+def test_exported_scorers_give_the_scores_of_their_twins(distillation_config, tmp_path, name):
     torch.manual_seed(0)
     learner = new_learner(distillation_config, name)
     twin = learner.model.eval()
+    twin.spans.bias.data[:2] = 0.0
     if name == "accurate":
         torch.nn.init.normal_(twin.encoder.hints.weight, std=0.2)
     to_pipeline(learner, ENGLISH).to_disk(tmp_path / "scorers")
@@ -66,7 +67,7 @@ def test_exported_scorers_give_the_scores_of_their_twins(distillation_config, tm
     vectors, lexical = twin.encoder(on_device(twin.encoder.read([words], [0], 40), "cpu"), len(words))
     spans, heads = twin.spans(vectors, on_device(room([words]), "cpu"))
     marks = [Mention(span.start, span.end, "") for span in doc.spans["coref_mentions"]]
-    document = Document("", words.texts, [True] * len(words), [False] * len(words), marks)
+    document = Document("", words.texts, [True] * len(words), [False] * len(words), mentions=marks)
     passage = Passage(document, [Origin.MARKED] * len(marks), Coverage.COMPLETE)
     batch = on_device(mention_batch([passage], [mentions], trust_found=True), "cpu")
     logits = twin.score_mentions(vectors, lexical, batch)
@@ -81,7 +82,7 @@ def test_exported_scorers_give_the_scores_of_their_twins(distillation_config, tm
         (attrs["anaphoricity"], logits.anaphoricity.diff()[:, 0]),
         (attrs["attributes"]["number"], logits.attributes[:, 3:5].softmax(1)),
     ):
-        assert error(values, expected) < tolerance
+        assert error(values, expected) < 1e-3
 
 
 def test_saved_weights_run_on_the_runtime_that_is_asked_for(distillation_config, tmp_path):
