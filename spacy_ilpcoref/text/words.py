@@ -74,7 +74,8 @@ def _split_with_trailer(token: str) -> tuple[tuple[str, ...], int]:
 def read_words(doc: Doc, *, split_trailers: bool = True) -> Words:
     """The words of a Doc, in its own sentences if it has any."""
     strings, table = doc.vocab.strings, doc.to_array([ORTH, SPACY, SENT_START, TAG])
-    raw, texts, tokens, spaced, paragraph, starts = [], [], [], [], [], []
+    texts: list[str] = []
+    raw, tokens, spaced, paragraph, starts = [], [], [], [], []
     space, gap, start, trailers = True, "", False, []
     for index, (orth, space_after, sentence_start, _) in enumerate(table.tolist()):
         text = strings[orth]

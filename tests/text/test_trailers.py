@@ -57,4 +57,4 @@ def test_a_mention_ends_before_a_footnote():
 
 def test_a_corpus_file_keeps_the_tokens():
     doc = spacy.blank("en")("We like IBM.[1] It grew.")
-    assert to_document(doc).words == [token.text for token in doc]
+    assert to_document(doc, "a").words == [token.text for token in doc]
