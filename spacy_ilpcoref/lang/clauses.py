@@ -68,8 +68,10 @@ class Clauses:
         if verb < 1 or verb + 1 in self._longest_ending or not language.may_follow_determiner(lowers[verb]):
             return None
         before = verb - 1
-        while before > 0 and (lowers[before] in language.auxiliaries or language.is_adverb(lowers[before])):
-            before -= 1
+        while before > 0 and (skipped := self._inserted(before)):
+            before -= skipped
+        if before < 0:
+            return None
         is_coordinated = lowers[before] in language.coordinators
         subject = self._shared_subject(before) if is_coordinated else self._longest_ending.get(before + 1)
         if subject is None or self.sentences[self.starts[subject]] != self.sentences[verb + 1]:
@@ -77,6 +79,23 @@ class Clauses:
         is_possessor = lowers[self.ends[subject] - 1] in language.possessive_markers
         is_oblique = subject in self.pronouns and "subject" not in self.pronouns[subject].roles
         return None if is_possessor or is_oblique else subject
+
+    def _inserted(self, last: int) -> int:
+        """How many words up to this one are an auxiliary, an adverbial or an aside between commas."""
+        language, word = self.language, self.lowers[last]
+        ending = self._longest_ending.get(last + 1)
+        if count := language.adverbial_length(self.lowers, last + 1):  # unless it ends a longer mention: "Mr Long"
+            return count if ending is None or self.starts[ending] > last - count else 0
+        if word == ",":
+            start = int(self.sentences.searchsorted(self.sentences[last]))
+            commas = [index for index in range(max(start, last - _LONGEST_CLAUSE), last) if self.lowers[index] == ","]
+            subject = self._longest_ending.get(commas[0]) if len(commas) == 1 else None
+            # A mention after the first comma may be the true subject: "That day, Tom fell, hurt himself and left."
+            if subject is None or self.starts[subject] != start or commas[0] + 1 in self.starts:
+                return 0
+            return last - commas[0] + 1
+        # A name such as "Will" or "Reilly" only looks like one.
+        return int((word in language.auxiliaries or language.is_adverb(word)) and ending is None)
 
     def _shared_subject(self, coordinator: int) -> int | None:
         """In "A met B and thanked C", the mention that opens the sentence, if no other clause may have begun."""

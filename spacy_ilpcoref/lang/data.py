@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -44,10 +45,13 @@ class LanguageData:
         self.coordinators = self._words("coordinators")
         self.possessive_markers = self._words("possessive_markers")
         self.titles = self._words("titles")
+        self.title_features = {word: features.split() for word, features in data.get("title_features", {}).items()}
+        self.title_spellings: dict[str, str] = data.get("title_spellings", {})
         self.auxiliaries = self._words("auxiliaries")
         self.copulas = self._words("copulas")
         self.complement_markers = self._words("complement_markers")
         self.adverbs = self._words("adverbs")
+        self._adverbials = {tuple(phrase.split()) for phrase in data.get("adverbials", "").split(",")} - {()}
         self.never_names = self._words("never_names")
         self._common, self._participles = self._words("common_words"), self._words("participles")
         self._not_adverbs = self._words("not_adverbs")
@@ -62,6 +66,13 @@ class LanguageData:
 
     def is_adverb(self, word: str) -> bool:
         return word in self.adverbs or (word not in self._not_adverbs and bool(self._endings["adverb"].search(word)))
+
+    def adverbial_length(self, lowers: Sequence[str], end: int) -> int:
+        """How many words the listed adverb or adverbial has that ends before `end`, or 0 if there is none."""
+        fitting = (
+            count for count in (4, 3, 2, 1) if count <= end and tuple(lowers[end - count : end]) in self._adverbials
+        )
+        return next(fitting, int(lowers[end - 1] in self.adverbs))
 
     def is_participle(self, word: str) -> bool:
         return word in self._participles or bool(self._endings["participle"].search(word))

@@ -1,10 +1,11 @@
-"""The pronouns of one entity agree."""
+"""The pronouns and titles of one entity agree."""
 
 from dataclasses import dataclass
 
 from spacy.util import registry
 
 from ..errors import SettingError
+from ..lang.titles import read_name
 from ..scores import Facts
 from ..text.mentions import Mentions
 from .base import MentionSpans
@@ -13,7 +14,10 @@ from .base import MentionSpans
 @registry.misc("spacy-ilpcoref.Agreement.v1")
 @dataclass(frozen=True)
 class Agreement:
-    """No entity holds personal pronouns that differ in one of the `attributes`, which are "gender" and "number"."""
+    """No entity holds personal pronouns that differ in one of the `attributes`, which are "gender" and "number".
+
+    A name with a title such as "Mr" or "Queen" has that title's gender.
+    """
 
     attributes: list[str]
 
@@ -23,7 +27,14 @@ class Agreement:
 
     def __call__(self, mentions: MentionSpans, facts: Facts) -> None:
         for attribute in self.attributes:
-            facts.grammar_attributes[f"{attribute} agreement"] = pronoun_values(mentions.described, attribute)
+            titled = title_genders(mentions.described) if attribute == "gender" else {}
+            facts.grammar_attributes[f"{attribute} agreement"] = pronoun_values(mentions.described, attribute) | titled
+
+
+def title_genders(mentions: Mentions) -> dict[int, str]:
+    """The gender of each name whose title has one."""
+    genders = {name: read_name(name, mentions.language).gender for name in set(mentions.names.values())}
+    return {index: genders[name] for index, name in mentions.names.items() if genders[name]}
 
 
 def pronoun_values(mentions: Mentions, attribute: str) -> dict[int, str]:

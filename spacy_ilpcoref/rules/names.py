@@ -8,6 +8,8 @@ import numpy as np
 from spacy.util import registry
 
 from ..errors import SettingError
+from ..lang import LanguageData
+from ..lang.titles import read_name
 from ..scores import PERSON_TYPES, Array, Facts, Link, Scores, antecedent_probabilities, sigmoid
 from .agreement import pronoun_values
 from .base import MentionSpans, chains
@@ -29,29 +31,28 @@ class RecurringNames:
     def __call__(self, mentions: MentionSpans, facts: Facts) -> None:
         described = mentions.described
         if 0 < self.least <= len(described.names):
-            genders, titles = pronoun_values(described, "gender"), described.language.titles
-            for link, together in character_links(described.names, genders, mentions.scores, titles, self.least):
+            genders, language = pronoun_values(described, "gender"), described.language
+            for link, together in character_links(described.names, genders, mentions.scores, language, self.least):
                 (facts.grammar_must_link if together else facts.grammar_cannot_link).append(link)
 
 
 def character_links(
-    names: dict[int, str], genders: dict[int, str], scores: Scores, titles: frozenset[str], least: int
+    names: dict[int, str], genders: dict[int, str], scores: Scores, language: LanguageData, least: int
 ) -> Iterator[tuple[Link, bool]]:
     """Links for the names that occur `least` times, and whether each joins or separates.
 
-    Two names stay apart if they have different titles, or share no other word. Otherwise they join if their pairs,
+    Two names stay apart if their titles contradict, or they share no other word. Otherwise they join if their pairs,
     pooled over the whole text, are likelier than not, and they lean to pronouns of the same `genders`. No one window
     sees enough of a name to tell.
     """
-    places = _recurring(names, scores, titles, least)
+    places = _recurring(names, scores, language, least)
     recurring = {mention: name for name, mentions in places.items() for mention in mentions}
     yield from ((link, True) for link in chains(recurring, "a recurring name"))
     main = list(places.values())[:_MAIN_NAMES]
-    words = [set(name.split()) for name in places]
+    parsed = [read_name(name, language) for name in places]
     related = []
     for one, other in combinations(range(len(main)), 2):
-        shared = words[one] & words[other]
-        if not shared - titles or (words[one] & titles and words[other] & titles and not shared & titles):
+        if set(parsed[one].words).isdisjoint(parsed[other].words) or parsed[one].contradicts(parsed[other]):
             yield Link(main[one][0], main[other][0], "different recurring names"), False
         else:
             related.append((one, other))
@@ -63,7 +64,7 @@ def character_links(
                 yield Link(main[one][0], main[other][0], "forms of a recurring name"), True
 
 
-def _recurring(names: dict[int, str], scores: Scores, titles: frozenset[str], least: int) -> dict[str, list[int]]:
+def _recurring(names: dict[int, str], scores: Scores, language: LanguageData, least: int) -> dict[str, list[int]]:
     """The mentions of each name that is mostly taken for a person's, the commonest name first."""
     places: dict[str, list[int]] = {}
     for mention, name in names.items():
@@ -73,7 +74,7 @@ def _recurring(names: dict[int, str], scores: Scores, titles: frozenset[str], le
         name: mentions
         for name, mentions in sorted(places.items(), key=lambda item: -len(item[1]))
         if len(mentions) >= least
-        and set(name.split()) - titles
+        and read_name(name, language).words
         and personal.any()
         and personal[scores.types[mentions].argmax(axis=1)].mean() > 0.5
     }

@@ -11,6 +11,7 @@ import numpy as np
 from ..lang import LanguageData, Pronoun
 from ..lang.clauses import Clauses
 from ..lang.phrases import guess_head, pronoun_of
+from ..lang.titles import name_key
 from ..scores import Array
 from .properties import measure
 from .words import Words
@@ -57,8 +58,9 @@ class Mentions:
 
     @cached_property
     def names(self) -> dict[int, str]:
-        """The lowercase text of each mention that is a proper name."""
-        return {index: " ".join(self.strings[index]) for index in np.flatnonzero(self.kinds == Kind.NAME).tolist()}
+        """The `name_key` of each mention that is a proper name."""
+        found = np.flatnonzero(self.kinds == Kind.NAME).tolist()
+        return {index: name_key(self.strings[index], self.language) for index in found}
 
     @cached_property
     def properties(self) -> Array:

@@ -144,6 +144,14 @@ def test_binding_can_be_switched_off(binding):
         ("John has never thanked him", [(0, 1), (4, 5)], [(0, 1, False)]),
         ("John 's mother hurt herself", [(0, 3), (0, 2), (4, 5)], [(0, 2, True)]),
         ("John met Bill and thanked him", [(0, 1), (2, 3), (5, 6)], [(0, 2, False)]),
+        ("Tom quite likes him", [(0, 1), (3, 4)], [(0, 1, False)]),
+        ("Tom no longer even trusts himself", [(0, 1), (5, 6)], [(0, 1, True)]),
+        ("Tom , of course , likes him", [(0, 1), (6, 7)], [(0, 1, False)]),
+        ("Tom today thanked him", [(0, 1), (1, 2), (3, 4)], [(0, 2, False)]),
+        ("Then Reilly thanked him", [(1, 2), (3, 4)], [(0, 1, False)]),
+        ("Ann knew Mr Long hurt himself", [(0, 1), (2, 4), (5, 6)], [(1, 2, True)]),
+        ("That day , Tom fell , hurt himself", [(0, 2), (3, 4), (7, 8)], []),
+        ("At last thank him", [(3, 4)], []),
         ("Bo , who in May hurt himself", [(0, 1), (4, 5), (6, 7)], []),
         ("Ann sold her kayak", [(0, 1), (2, 4), (2, 3)], []),
         ("Acme said it grew", [(0, 1), (2, 3)], []),
@@ -171,14 +179,14 @@ def test_recurring_names_outweigh_the_scores(least):
 
 @pytest.mark.parametrize(("genders", "expected"), [({}, [0, 1, 0, 3]), ({8: "masculine", 9: "feminine"}, [0, 0, 2, 3])])
 def test_forms_of_a_name_join_by_their_pooled_scores(genders, expected):
-    words = ["lee", "mr. lee", "miss lee", "ann"] * 2 + ["he", "she"]
+    words = ["lee", "mr lee", "miss lee", "ann"] * 2 + ["he", "she"]
     names = dict(enumerate(words[:8]))
     later, earlier = np.tril_indices(10, -1)
-    likely = {("lee", "mr. lee"): 1.0, ("lee", "miss lee"): 2.0, ("he", "lee"): 1.0, ("miss lee", "she"): 1.0}
+    likely = {("lee", "mr lee"): 1.0, ("lee", "miss lee"): 2.0, ("he", "lee"): 1.0, ("miss lee", "she"): 1.0}
     pair = np.array([likely.get(tuple(sorted((words[i], words[j]))), -1.0) for i, j in zip(earlier, later)])
     spans, zeros = np.arange(10)[:, None] + [0, 1], np.zeros(10)
     scores = Scores(spans, zeros, zeros, zeros[:, None], ("person",), earlier, later, pair, pair)
-    links = list(character_links(names, genders, scores, frozenset(("mr.", "miss")), 2))
+    links = list(character_links(names, genders, scores, packaged_language("en"), 2))
     facts = Facts(
         grammar_must_link=[link for link, same in links if same],
         grammar_cannot_link=[link for link, same in links if not same],
