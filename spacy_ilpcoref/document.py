@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 
 class Mention(NamedTuple):
+    """A mention in a corpus document, in word offsets."""
+
     start: int
     end: int  # excluded
     entity: str
@@ -37,6 +39,8 @@ class Syntax(NamedTuple):
 
 @dataclass
 class Document:
+    """What every corpus reader gives and every writer takes. The lists that describe words have one item a word."""
+
     name: str
     words: list[str] = field(default_factory=list)
     spaces: list[bool] = field(default_factory=list)
@@ -48,6 +52,7 @@ class Document:
     notes: Counter[str] = field(default_factory=Counter)  # what the reader had to change or leave out
 
     def add_word(self, word: str, *, starts_sentence: bool, space: bool = True, speaker: str = "") -> None:
+        """Append a word. `space` tells whether white space follows it."""
         self.words.append(word)
         self.spaces.append(space)
         self.sentence_starts.append(starts_sentence)
@@ -70,8 +75,10 @@ class Document:
         return list(entities.values())
 
     def clusters(self) -> list[list[tuple[int, int]]]:
+        """The word offsets of each entity's mentions."""
         return [[(mention.start, mention.end) for mention in entity] for entity in self.entities()]
 
     def sentences(self) -> list[range]:
+        """The word indices of each sentence."""
         starts = [index for index, flag in enumerate(self.sentence_starts) if flag or index == 0]
         return [range(start, end) for start, end in zip(starts, [*starts[1:], len(self.words)])]

@@ -28,6 +28,7 @@ def _named(section: str, name: str, **settings: Any) -> dict[str, Any]:
     default_config={"model": _named("architectures", "Encoder", width=256, depth=2, table_width=384), "scheme": None},
 )
 def make_encoder(nlp: Language, name: str, *, model: Model, scheme: str | None) -> Any:
+    """The encoder, whose word vectors the neural scorers read."""
     from .pipeline.encoder import Encoder
 
     return Encoder(nlp.vocab, model, name, scheme=scheme)
@@ -55,6 +56,7 @@ def make_mentions(
     loss_weight: float,
     scorer: Callable | None,
 ) -> Any:
+    """The scorer that finds mentions."""
     from .pipeline.mentions import MentionScorer
 
     return MentionScorer(
@@ -74,6 +76,7 @@ def make_mentions(
     default_score_weights={"coref_anaphoricity_acc": 1.0},
 )
 def make_anaphoricity(nlp: Language, name: str, *, model: Model, loss_weight: float, scorer: Callable | None) -> Any:
+    """The scorer of whether a mention has an antecedent."""
     from .pipeline.classifiers import AnaphoricityClassifier
 
     return AnaphoricityClassifier(nlp.vocab, model, name, loss_weight=loss_weight, scorer=scorer)
@@ -91,6 +94,7 @@ def make_anaphoricity(nlp: Language, name: str, *, model: Model, loss_weight: fl
     default_score_weights={"coref_type_acc": 1.0},
 )
 def make_entity_type(nlp: Language, name: str, *, model: Model, loss_weight: float, scorer: Callable | None) -> Any:
+    """The scorer of each mention's entity type."""
     from .pipeline.classifiers import EntityTypeClassifier
 
     return EntityTypeClassifier(nlp.vocab, model, name, loss_weight=loss_weight, scorer=scorer)
@@ -106,6 +110,7 @@ def make_entity_type(nlp: Language, name: str, *, model: Model, loss_weight: flo
     },
 )
 def make_attributes(nlp: Language, name: str, *, model: Model, loss_weight: float) -> Any:
+    """The scorer of each mention's gender, number and animacy."""
     from .pipeline.attributes import AttributeClassifier
 
     return AttributeClassifier(nlp.vocab, model, name, loss_weight=loss_weight, scorer=None)
@@ -126,6 +131,7 @@ def make_attributes(nlp: Language, name: str, *, model: Model, loss_weight: floa
 def make_pairwise(
     nlp: Language, name: str, *, model: Model, window: int | None, loss_weight: float, scorer: Callable | None
 ) -> Any:
+    """The scorer of pairs of mentions."""
     from .pipeline.pairwise import PairwiseScorer
 
     return PairwiseScorer(nlp.vocab, model, name, window=window, loss_weight=loss_weight, scorer=scorer)
@@ -185,6 +191,7 @@ def make_resolver(
     keep_scores: bool,
     scorer: Callable | None,
 ) -> Any:
+    """The component that users add. docs/settings.md explains its settings."""
     from .pipeline.inner import InnerPipeline
     from .pipeline.resolver import Resolver
     from .pipeline.settings import Settings

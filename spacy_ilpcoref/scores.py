@@ -145,10 +145,12 @@ def in_text_order(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
 
 
 def sigmoid(logits: Array) -> Array:
+    """Probabilities from log-odds."""
     return 0.5 + 0.5 * np.tanh(0.5 * logits)
 
 
 def log_softmax(logits: Array) -> Array:
+    """Log-probabilities from each row of logits."""
     shifted = logits - logits.max(axis=-1, keepdims=True)
     return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
 

@@ -17,6 +17,7 @@ _RECORDS = "ilp_coref"
 
 
 def cluster_keys(doc: Doc, prefix: str) -> list[str]:
+    """The keys of the clusters' span groups, in order."""
     numbered = [key for key in doc.spans if key.startswith(prefix + "_") and key[len(prefix) + 1 :].isdecimal()]
     return sorted(numbered, key=lambda key: int(key[len(prefix) + 1 :]))
 
@@ -48,6 +49,7 @@ def write_clusters(
 
 
 def read_record(doc: Doc, prefix: str) -> dict[str, Any] | None:
+    """What `ilp_coref` stored about its solution, or None if it has not run under this prefix."""
     if f"{prefix}_1" in doc.spans:
         return read_attrs(doc.spans[f"{prefix}_1"]).get("record")
     return doc.user_data.get(f"{_RECORDS}/{prefix}")
@@ -63,6 +65,7 @@ def find_prefix(doc: Doc) -> str:
 
 
 def read_attrs(spans: SpanGroup) -> dict[str, Any]:
+    """The attrs of one of our span groups, checked to be in a format that this release reads."""
     version = spans.attrs.get("format")
     if isinstance(version, int) and version > FORMAT:
         raise FormatError(
@@ -73,6 +76,7 @@ def read_attrs(spans: SpanGroup) -> dict[str, Any]:
 
 
 def read_members(spans: SpanGroup) -> list[Member]:
+    """The mentions of one cluster's span group."""
     details = {(start, end): rest for start, end, *rest in read_attrs(spans).get("mentions", ())}
     members = []
     for span in spans:
@@ -83,6 +87,7 @@ def read_members(spans: SpanGroup) -> list[Member]:
 
 
 def read_clusters(doc: Doc, prefix: str = DEFAULT_PREFIX) -> list[list[Member]]:
+    """The mentions of each cluster."""
     return [read_members(realign(doc, key)) for key in cluster_keys(doc, prefix) if len(doc.spans[key])]
 
 

@@ -22,10 +22,12 @@ def source_of(doc: Doc, key: str) -> str:
 
 
 def set_source(doc: Doc, *, name: str = "", scheme: str = "") -> None:
+    """Store the name and the annotation scheme of the corpus document that a Doc was made from."""
     doc.spans[SOURCE] = SpanGroup(doc, name=SOURCE, attrs={"format": FORMAT, "name": name, "scheme": scheme})
 
 
 def to_doc(document: Document, vocab: Vocab, prefix: str = DEFAULT_PREFIX) -> Doc:
+    """A corpus document as a Doc, with its clusters under `prefix`."""
     doc = Doc(vocab, words=document.words, spaces=document.spaces, sent_starts=list(document.sentence_starts))
     set_source(doc, name=document.name, scheme=document.scheme)
     entities = ([Member(m.start, m.end, m.label, m.head) for m in entity] for entity in document.entities())

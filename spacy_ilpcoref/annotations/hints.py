@@ -18,16 +18,19 @@ REQUIRED = "coref_required"  # further spans that must be mentions, present only
 
 
 def hint_spans(doc: Doc, key: str) -> list[Span]:
+    """The spans of one kind of hint, on the Doc's present tokens."""
     return list(realign(doc, key)) if key in doc.spans else []
 
 
 def add_hint(doc: Doc, key: str, *spans: Span) -> None:
+    """Append spans to the hints of one kind."""
     if key not in doc.spans:
         doc.spans[key] = SpanGroup(doc, name=key, attrs={"format": FORMAT})
     realign(doc, key).extend(spans)
 
 
 def hint_pairs(doc: Doc, key: str) -> list[tuple[Span, Span]]:
+    """The two ends of each link of one kind."""
     spans = hint_spans(doc, key)
     if len(spans) % 2:
         raise HintError(f"doc.spans[{key!r}] must hold pairs of spans, but has {len(spans)}. Add or remove one.")

@@ -49,6 +49,7 @@ def make_record(solution: Solution, kept: tuple[Scores, Facts, Array] | None) ->
 
 
 def read_kept(record: dict[str, Any]) -> tuple[Scores, Facts]:
+    """The scores and facts that `keep_scores` stored in a record."""
     plain = record["facts"]
     facts = Facts(names=dict(plain["names"]), **{name: plain[name] for name in _PLAIN})
     for name in _LINKS:

@@ -31,10 +31,12 @@ def write_mentions(doc: Doc, spans: Array, **attrs: Any) -> None:
 
 
 def write_scores(doc: Doc, **attrs: Any) -> None:
+    """Add a scorer's arrays to the Doc's mentions."""
     doc.spans[MENTIONS].attrs.update(attrs)
 
 
 def offsets(spans: SpanGroup) -> Array:
+    """(n, 2): the token offsets of a group's spans."""
     return np.array([(span.start, span.end) for span in spans], dtype=np.int32).reshape(-1, 2)
 
 

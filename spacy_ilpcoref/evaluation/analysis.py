@@ -23,10 +23,12 @@ _BINS = 10
 
 
 def predicted(doc: Doc) -> Clusters:
+    """The clusters on a Doc."""
     return read_clusters(doc, doc._.coref.prefix)
 
 
 def score(keys: Iterable[Clusters], responses: Iterable[Clusters], *, singletons: bool = True) -> Evaluation:
+    """The metrics of predicted clusters against the right ones, over a corpus."""
     return evaluate(zip(map(spans_of, keys), map(spans_of, responses)), singletons=singletons)
 
 

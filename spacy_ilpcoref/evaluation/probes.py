@@ -22,12 +22,15 @@ Offsets = tuple[int, int]
 
 
 class GapRow(NamedTuple):
+    """One passage of the GAP corpus, with its pronoun and its two names."""
+
     text: str
     pronoun: Offsets
     names: list[tuple[Offsets, bool]]  # each with whether the pronoun refers to it
 
 
 def read_gap(path: Path) -> Iterator[GapRow]:
+    """The rows of one of GAP's TSV files."""
     for number, row in enumerate(
         csv.DictReader(io.StringIO(read_text(path)), delimiter="\t", quoting=csv.QUOTE_NONE), 2
     ):
@@ -57,6 +60,7 @@ def _characters(span: Span) -> Offsets:
 
 
 def score_gap(nlp: Language, path: Path) -> dict[str, Any]:
+    """A pipeline's figures on one of GAP's TSV files."""
     rows = list(read_gap(path))
     answers = [
         (_refers(doc, row.pronoun, name), right, row.text[slice(*row.pronoun)].lower())

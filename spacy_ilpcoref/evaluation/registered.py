@@ -8,6 +8,7 @@ from spacy.util import registry
 
 @registry.readers("spacy-ilpcoref.Corpus.v1")
 def corpus(path: Path | None, gold: bool = False) -> Callable:
+    """A reader of the examples in a DocBin."""
     from .gold import GoldCorpus
 
     return GoldCorpus(path, gold)

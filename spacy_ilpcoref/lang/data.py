@@ -65,6 +65,7 @@ class LanguageData:
         return frozenset(self.data.get(key, "").split())
 
     def is_adverb(self, word: str) -> bool:
+        """Whether a lowercase word is listed as an adverb, or ends like one."""
         return word in self.adverbs or (word not in self._not_adverbs and bool(self._endings["adverb"].search(word)))
 
     def adverbial_length(self, lowers: Sequence[str], end: int) -> int:
@@ -75,6 +76,7 @@ class LanguageData:
         return next(fitting, int(lowers[end - 1] in self.adverbs))
 
     def is_participle(self, word: str) -> bool:
+        """Whether a lowercase word is listed as a past participle, or ends like one."""
         return word in self._participles or bool(self._endings["participle"].search(word))
 
     def is_common(self, word: str) -> bool:
@@ -99,6 +101,7 @@ def _pronoun(word: str, features: str) -> Pronoun:
 
 
 def read_language(path: Path) -> LanguageData:
+    """Load a language file."""
     try:
         return LanguageData(json.loads(path.read_text(encoding="utf-8-sig")))
     except (OSError, ValueError, AttributeError) as error:

@@ -62,6 +62,7 @@ def soon_sample(anaphor: Array, same: Array) -> Array:
 
 
 def build_maxent(task: str, variance: float, sampling: str = "all") -> Model:
+    """The papers' maximum-entropy model for a task, with a Gaussian prior of this variance."""
     if variance <= 0 or sampling not in ("soon", "all"):
         raise SettingError(f"Give a positive variance and the sampling 'soon' or 'all', not {variance}, {sampling!r}.")
     features: Callable = getattr(maxent_features, task)

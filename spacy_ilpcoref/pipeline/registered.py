@@ -6,6 +6,7 @@ from thinc.api import Model
 
 @registry.architectures("spacy-ilpcoref.Encoder.v1")
 def encoder(width: int, depth: int, table_width: int, context: Model | None = None) -> Model:
+    """The recurrent encoder."""
     from ..ml.encoder import build_encoder
 
     return build_encoder(width, depth, table_width, context)
@@ -30,6 +31,7 @@ def transformer(
     rate_factor: float = 0.04,
     bfloat16: bool = False,
 ) -> Model:
+    """A layer that fine-tunes a Hugging Face model with PyTorch."""
     from ..ml.transformer import build_transformer
 
     return build_transformer(
@@ -54,6 +56,7 @@ def hugging_face_encoder(transformer: Model) -> Model:
 
 @registry.architectures("spacy-ilpcoref.SpanScorer.v1")
 def span_scorer(width: int, hidden_width: int, max_width: int) -> Model:
+    """The neural model of `ilp_coref_mentions`."""
     from ..ml.spans import build_span_scorer
 
     return build_span_scorer(width, hidden_width, max_width)
@@ -61,6 +64,7 @@ def span_scorer(width: int, hidden_width: int, max_width: int) -> Model:
 
 @registry.architectures("spacy-ilpcoref.GivenSpans.v1")
 def given_spans() -> Model:
+    """A model of `ilp_coref_mentions` that finds nothing, for mentions that the user supplies."""
     from ..ml.spans import build_given_spans
 
     return build_given_spans()
@@ -68,6 +72,7 @@ def given_spans() -> Model:
 
 @registry.architectures("spacy-ilpcoref.MentionClassifier.v1")
 def mention_classifier(width: int, hidden_width: int) -> Model:
+    """The neural model of the scorers that classify mentions."""
     from ..ml.classifier import build_classifier
 
     return build_classifier(width, hidden_width)
@@ -75,6 +80,7 @@ def mention_classifier(width: int, hidden_width: int) -> Model:
 
 @registry.architectures("spacy-ilpcoref.PairScorer.v1")
 def pair_scorer(width: int, mention_width: int, hidden_width: int) -> Model:
+    """The neural model of `ilp_coref_pairwise`."""
     from ..ml.pairs import build_pair_scorer
 
     return build_pair_scorer(width, mention_width, hidden_width)
@@ -82,6 +88,7 @@ def pair_scorer(width: int, mention_width: int, hidden_width: int) -> Model:
 
 @registry.architectures("spacy-ilpcoref.MaxentAnaphoricity.v1")
 def maxent_anaphoricity(variance: float) -> Model:
+    """The papers' anaphoricity model."""
     from ..ml.maxent import build_maxent
 
     return build_maxent("anaphoricity", variance)
@@ -89,6 +96,7 @@ def maxent_anaphoricity(variance: float) -> Model:
 
 @registry.architectures("spacy-ilpcoref.MaxentEntityType.v1")
 def maxent_entity_type(variance: float) -> Model:
+    """The papers' entity-type model."""
     from ..ml.maxent import build_maxent
 
     return build_maxent("entity_type", variance)
@@ -96,6 +104,7 @@ def maxent_entity_type(variance: float) -> Model:
 
 @registry.architectures("spacy-ilpcoref.MaxentPairwise.v1")
 def maxent_pairwise(variance: float, sampling: str = "soon") -> Model:
+    """The papers' pairwise model."""
     from ..ml.maxent import build_maxent
 
     return build_maxent("pairwise", variance, sampling)
