@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from importlib import import_module
 from pathlib import Path
 
 from spacy.vocab import Vocab
@@ -10,24 +11,11 @@ from spacy.vocab import Vocab
 from ..annotations.corpus import to_doc
 from ..document import Document
 from ..errors import FormatError
-from .ace import read_ace
-from .conll import read_conll, write_conll
-from .conllu import read_conllu, write_conllu
-from .docbin import read_docbin, write_docs
+from .docbin import write_docs
 from .files import DEFAULT_ENCODING, replacing
-from .jsonlines import read_jsonlines, write_jsonlines
-from .litbank import read_litbank
 
-READERS = {
-    "conll": read_conll,
-    "conllu": read_conllu,
-    "litbank": read_litbank,
-    "jsonlines": read_jsonlines,
-    "ace": read_ace,
-    "docbin": read_docbin,
-}
-WRITERS = {"conll": write_conll, "conllu": write_conllu, "jsonlines": write_jsonlines}
-_ENDINGS = {
+# Each format's file extensions. The module of that name has `read_NAME`, and `write_NAME` if we write it as text.
+_EXTENSIONS = {
     "conllu": (".conllu",),
     "conll": ("conll", ".key", ".response"),
     "litbank": (".ann",),
@@ -35,10 +23,13 @@ _ENDINGS = {
     "jsonlines": (".jsonl", ".jsonlines"),
     "ace": ("apf.xml", ".rdc.xml"),
 }
+_MODULES = {name: vars(import_module(f".{name}", __package__)) for name in _EXTENSIONS}
+READERS = {name: module[f"read_{name}"] for name, module in _MODULES.items()}
+WRITERS = {name: module[f"write_{name}"] for name, module in _MODULES.items() if f"write_{name}" in module}
 
 
 def format_of(path: Path) -> str | None:
-    return next((name for name, endings in _ENDINGS.items() if path.name.lower().endswith(endings)), None)
+    return next((name for name, endings in _EXTENSIONS.items() if path.name.lower().endswith(endings)), None)
 
 
 def corpus_files(path: Path, name: str | None = None) -> list[tuple[Path, str]]:
@@ -53,7 +44,7 @@ def corpus_files(path: Path, name: str | None = None) -> list[tuple[Path, str]]:
     if files := [(file, found) for file, found in files if name in (None, found) and not file.name.startswith(".")]:
         return files
     raise FormatError(
-        f"{path}: holds no corpus file. Use the endings {[e for ends in _ENDINGS.values() for e in ends]}."
+        f"{path}: holds no corpus file. Use the endings {[e for ends in _EXTENSIONS.values() for e in ends]}."
     )
 
 
