@@ -79,7 +79,7 @@ class Scorer(Component):
                 f"There are no word lists for the language {self.vocab.lang!r}. Write a language file, and set "
                 f"language_data to its path under [initialize.components.{self.name}]."
             )
-        self.cfg = {"language": language.data}
+        self.cfg = {"language": language.data, "encoder_id": None}  # any encoder will do until the first update
         self.prepare(get_examples)
         self.model.initialize()
         if hasattr(self.model, "fit"):  # a convex model goes straight to its optimum
@@ -114,7 +114,7 @@ class Scorer(Component):
                 )
             if training:
                 self.cfg["encoder_id"] = space.encoder_id
-            elif self.cfg.get("encoder_id", space.encoder_id) != space.encoder_id:
+            elif self.cfg.get("encoder_id", "") not in (None, space.encoder_id):  # in format 1, both have no id
                 raise ScorerError(
                     f"{self.name!r} was trained on the vectors of another encoder than the one before it. Take both "
                     "from one trained pipeline, or train them together."

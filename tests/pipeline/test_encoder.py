@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import spacy
-from conftest import TEXT, letter_table, marked, offsets_of
+from conftest import ROOT, TEXT, letter_table, marked, offsets_of
 from spacy.training import Example
 
 from spacy_ilpcoref.errors import ScorerError, SettingError
@@ -126,6 +126,14 @@ def test_a_scorer_refuses_another_encoders_vectors():
     nlp.update(examples, sgd=optimizer)
     with pytest.raises(ScorerError, match="another encoder"):
         nlp.get_pipe(SCORERS[0])(other.get_pipe(ENCODER)(nlp.make_doc(TEXT)))
+
+
+def test_a_released_scorer_refuses_a_new_encoder():
+    released = spacy.load(ROOT / "tests" / "release" / "fixtures" / "upstream")
+    encoder = spacy.blank("en").add_pipe(ENCODER, config={"model": released.get_pipe_config(ENCODER)["model"]})
+    encoder.initialize(list, table=released.get_pipe(ENCODER).model.attrs["table"])
+    with pytest.raises(ScorerError, match="another encoder"):
+        released.get_pipe(SCORERS[0])(encoder(released.make_doc(TEXT)))
 
 
 def test_a_scorer_refuses_to_run_without_vectors():
