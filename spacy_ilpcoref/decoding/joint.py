@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import ClassVar
 
@@ -55,6 +55,8 @@ class JointDecoder:
     window: int
     max_component: int
     solver: Callable[[Problem, Limits], Result] = solve_exactly  # of each component; benchmarks put baselines here
+    # The settings that were chosen explicitly, if the scorers' tuning is to fill in the rest.
+    given: dict[str, float] | None = field(default=None, repr=False, compare=False)
     obeys_hints: ClassVar[bool] = True
 
     def __post_init__(self) -> None:

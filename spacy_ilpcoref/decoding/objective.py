@@ -12,6 +12,7 @@ from ..scores import Array, Facts, Scores, antecedent_probabilities
 
 WORST_LINK = -15.0  # the gain of picking an antecedent that was not scored, and the floor for any that was
 _WORST_PAIR = -8.0
+_USUAL_DISTANCE = 20  # in mentions. A pair this far apart has `pair_weight`, whatever the decay
 _SMOOTHING = 0.05  # added to an attribute's probabilities, so that a mention's least likely value costs about 3 at most
 TYPE = "type"  # the attribute of the facts that fixes a mention's type
 
@@ -28,14 +29,16 @@ class Weights:
     doubt: float
     same_name: float
     support: float = 0.0
+    pair_decay: float = 0.0
+    blend: float = 0.0
     attributes: dict[str, float] = field(default_factory=dict)  # under the names of `Scores.attributes`
-    # The settings that were chosen explicitly, if the scorers' tuning is to fill in the rest.
-    given: dict[str, float] | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         weights = [self.pair, self.anaphoricity, self.type, self.doubt, self.support, *self.attributes.values()]
         if not np.isfinite([*weights, self.pair_shift, self.link_shift, self.same_name]).all() or min(weights) < 0:
             raise SettingError(f"The decoder's weights must be finite, and must not be negative: {self}.")
+        if not (0 <= self.pair_decay <= 2 and 0 <= self.blend <= 1):
+            raise SettingError(f"pair_decay is a number from 0 to 2, and blend one from 0 to 1: {self}.")
 
 
 class Terms(NamedTuple):
@@ -66,22 +69,31 @@ class Objective:
         first: dict[str, int] = {}
         for mention, name in facts.names.items():
             self._names[mention] = first.setdefault(name, mention)
+        self._pair_weights = weights.pair * (np.arange(len(scores)).clip(1) / _USUAL_DISTANCE) ** -weights.pair_decay
         self._last: tuple[tuple[int, int], Terms] | None = None
 
     def terms(self, start: int, end: int) -> Terms:
         """The terms of the anaphors from `start` to `end`."""
         if self._last is None or self._last[0] != (start, end):
-            scores, weights, pairs = self.scores, self.weights, slice(self.first_pairs[start], self.first_pairs[end])
-            i, j = scores.antecedent[pairs], scores.anaphor[pairs]
-            bonus = np.float32(weights.same_name) * (self._names.take(i) == self._names.take(j))
-            link = scores.rank[pairs] + weights.link_shift + bonus + self._doubt.take(i) + self._doubt.take(j)
-            affinity = np.maximum(scores.pair[pairs] + weights.pair_shift + bonus, _WORST_PAIR)
-            probability = antecedent_probabilities(link, j - start, end - start)[0]
-            pair = np.multiply(affinity, weights.pair, dtype=float)
-            if weights.support:
-                pair += weights.support * probability
-            self._last = ((start, end), Terms(i, j, np.maximum(link, WORST_LINK), pair, affinity, probability))
+            self._last = ((start, end), self._compute_terms(start, end))
         return self._last[1]
+
+    def _compute_terms(self, start: int, end: int) -> Terms:
+        scores, weights, pairs = self.scores, self.weights, slice(self.first_pairs[start], self.first_pairs[end])
+        i, j, rank, pair = (values[pairs] for values in (scores.antecedent, scores.anaphor, scores.rank, scores.pair))
+        counts = np.diff(self.first_pairs[start : end + 1])  # repeating a value of each anaphor is quicker than `take`
+        bonus = np.float32(weights.same_name) * (self._names.take(i) == self._names[start:end].repeat(counts))
+        link = rank + weights.blend * (pair - rank) if weights.blend else rank
+        link = link + weights.link_shift + bonus + self._doubt.take(i) + self._doubt[start:end].repeat(counts)
+        probability, new = antecedent_probabilities(link, j - start, end - start)
+        affinity = np.maximum(pair + weights.pair_shift + bonus, _WORST_PAIR)
+        gain = np.multiply(
+            affinity, self._pair_weights.take(j - i) if weights.pair_decay else weights.pair, dtype=float
+        )
+        if weights.support:
+            gain += weights.support * probability
+            link = link - (weights.support * new).repeat(counts)
+        return Terms(i, j, np.maximum(link, WORST_LINK), gain, affinity, probability)
 
     def settle(self, entities: Array, start: int, end: int) -> None:
         """Note the entities of a window's mentions, for the windows after it."""

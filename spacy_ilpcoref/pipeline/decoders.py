@@ -8,7 +8,7 @@ from spacy.util import registry
 
 from ..errors import SettingError
 
-# The weights of Joint.v1 for scorers that have no tuning. Pipelines saved by release 0.1.0 rely on these values.
+# The weights and the effort of Joint.v1 for scorers that have no tuning. Pipelines saved by release 0.1.0 rely on these values.
 UNTUNED = {
     "pair_weight": 0.02,
     "pair_shift": 1.5,
@@ -18,17 +18,22 @@ UNTUNED = {
     "doubt_weight": 3.0,
     "same_name_bonus": 2.0,
     "support_weight": 0.0,
+    "pair_decay": 0.0,
+    "blend": 0.0,
     "gender_weight": 0.0,
     "number_weight": 0.0,
     "animacy_weight": 0.0,
+    "max_full": 25,
+    "contraction": 0.5,
+    "max_component": 12,
 }
 
 
-def _weights(given: dict[str, float], tuned: dict[str, float]) -> Any:
+def _tunable_fields(given: dict[str, float], tuned: dict[str, float]) -> dict[str, Any]:
     from ..decoding.objective import Weights
 
     values = UNTUNED | tuned | given
-    return Weights(
+    weights = Weights(
         pair=values["pair_weight"],
         pair_shift=values["pair_shift"],
         anaphoricity=values["anaphoricity_weight"],
@@ -37,15 +42,21 @@ def _weights(given: dict[str, float], tuned: dict[str, float]) -> Any:
         doubt=values["doubt_weight"],
         same_name=values["same_name_bonus"],
         support=values["support_weight"],
+        pair_decay=values["pair_decay"],
+        blend=values["blend"],
         attributes={name: values[f"{name}_weight"] for name in ("gender", "number", "animacy")},
-        given=given,
     )
+    effort = {name: values[name] for name in ("max_full", "contraction", "max_component")}
+    return {"weights": weights, "given": given, **effort}
 
 
 def with_weights(decoder: Any, tuned: dict[str, float]) -> Callable:
-    """A Joint.v1 decoder with tuned weights wherever its settings gave none. Any other decoder stays as it is."""
-    given = getattr(getattr(decoder, "weights", None), "given", None)
-    return decoder if given is None or not tuned else replace(decoder, weights=_weights(given, tuned))
+    """A Joint.v1 decoder with tuned values wherever its settings gave none. Any other decoder stays as it is."""
+    from ..decoding.joint import JointDecoder
+
+    if not isinstance(decoder, JointDecoder) or decoder.given is None or not tuned:
+        return decoder
+    return replace(decoder, **_tunable_fields(decoder.given, tuned))
 
 
 def _greedy(rule: str, **options: Any) -> Callable:
@@ -64,33 +75,32 @@ def joint(
     doubt_weight: float | None = None,
     same_name_bonus: float | None = None,
     reduce: bool = True,
-    contraction: float = 0.5,
+    contraction: float | None = None,
     window: int = 600,
-    max_component: int = 12,
+    max_component: int | None = None,
     max_iterations: int = 5000,
     max_nodes: int = 50,
     max_seconds: float = 30.0,
     *,
-    max_full: int = 25,
+    max_full: int | None = None,
     support_weight: float | None = None,
+    pair_decay: float | None = None,
+    blend: float | None = None,
     gender_weight: float | None = None,
     number_weight: float | None = None,
     animacy_weight: float | None = None,
 ) -> Callable:
-    """The default decoder. A weight that is None comes from the scorers' tuning."""
+    """The default decoder. A setting that is None comes from the scorers' tuning."""
     given = {name: value for name, value in locals().items() if name in UNTUNED and value is not None}
 
     from ..decoding.joint import JointDecoder
     from ..decoding.limits import Limits
 
     return JointDecoder(
-        weights=_weights(given, {}),
         limits=Limits(iterations=max_iterations, nodes=max_nodes, seconds=max_seconds),
         reduce=reduce,
-        max_full=max_full,
-        contraction=contraction,
         window=window,
-        max_component=max_component,
+        **_tunable_fields(given, {}),
     )
 
 
