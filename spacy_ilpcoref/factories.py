@@ -144,6 +144,7 @@ def make_pairwise(
         "scores": "bundled",
         "runtime": "numpy",
         "decoder": _named("misc", "Joint"),
+        "markup": None,
         "singletons": False,
         "span_cluster_prefix": "coref_clusters",
         "mentions": None,
@@ -173,6 +174,7 @@ def make_resolver(
     scores: str,
     runtime: str,
     decoder: Callable,
+    markup: str | None,
     singletons: bool,
     span_cluster_prefix: str,
     mentions: str | None,
@@ -199,6 +201,7 @@ def make_resolver(
     if Doc.get_extension("coref")[2] is not _doc_coref:
         raise SettingError("Another plugin has set the extension Doc._.coref. Remove that plugin, or rename its own.")
     settings = Settings(
+        markup=markup,
         singletons=singletons,
         span_cluster_prefix=span_cluster_prefix,
         aliases=aliases,

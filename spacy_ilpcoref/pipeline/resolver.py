@@ -15,6 +15,7 @@ from spacy.util import load_config, load_model_from_path
 
 from ..annotations.clusters import Member, write_clusters
 from ..annotations.hints import REQUIRED
+from ..annotations.prose import copy_groups, find_prose, holds_code, markup_of, prose_doc
 from ..annotations.record import make_record
 from ..annotations.scores import MENTIONS, read_scores
 from ..decoding.confidence import confidences
@@ -22,7 +23,7 @@ from ..errors import SettingError
 from ..lang import LanguageData, packaged_language
 from ..rules.base import required_offsets
 from ..rules.gathering import gather_facts, weigh_labels
-from ..scores import Array, Facts, Scores, Solution, group
+from ..scores import CERTAIN, Array, Facts, Scores, Solution, group
 from ..text.mentions import Mentions, describe_mentions
 from .base import Scorer
 from .decoders import with_weights
@@ -120,10 +121,11 @@ class Resolver(SavedState, Pipe):  # type: ignore[misc]
         for doc in docs:
             yield from self._handled([doc])
 
-    def _process(self, docs: list[Doc]) -> None:
-        if not docs:
+    def _process(self, originals: list[Doc]) -> None:
+        if not originals:
             return
         self._require_order()
+        docs = [self._prose(doc) for doc in originals]
         own = [doc.spans.get(MENTIONS) for doc in docs]
         try:
             required = [required_offsets(self._rules, doc) for doc in docs]
@@ -132,8 +134,8 @@ class Resolver(SavedState, Pipe):  # type: ignore[misc]
                     doc.spans[REQUIRED] = [doc[start:end] for start, end in spans]
             self._inner.run(docs)
             language = self._language()
-            for doc, spans in zip(docs, required):
-                self._resolve(doc, spans, language)
+            for doc, spans, original in zip(docs, required, originals):
+                self._resolve(doc, spans, language, original)
         finally:
             for doc, spans_before in zip(docs, own):
                 doc.spans.pop(REQUIRED, None)
@@ -141,6 +143,16 @@ class Resolver(SavedState, Pipe):  # type: ignore[misc]
                 if spans_before is not None:
                     doc.spans[MENTIONS] = spans_before
                 doc.spans.pop(WORKSPACE, None)
+
+    def _prose(self, doc: Doc) -> Doc:
+        """The Doc itself, or if it has markup, a copy with its prose alone."""
+        if (markup := self._settings.markup or markup_of(doc)) is None:
+            return doc
+        if self._inner.upstream:
+            raise SettingError("Upstream scorers have read the markup as words. Set 'scores' to their folder.")
+        find_prose(doc, markup, self._nlp.tokenizer)
+        copy_groups(doc, copy := prose_doc(doc))
+        return copy
 
     def _require_order(self) -> None:
         nlp = running_pipeline() or self._nlp
@@ -157,7 +169,7 @@ class Resolver(SavedState, Pipe):  # type: ignore[misc]
         trained = (component.language for component in components if isinstance(component, Scorer))
         return packaged_language(self.vocab.lang) or next(trained, LanguageData({}))
 
-    def _resolve(self, doc: Doc, required: set[tuple[int, int]], language: LanguageData) -> None:
+    def _resolve(self, doc: Doc, required: set[tuple[int, int]], language: LanguageData, original: Doc) -> None:
         settings = self._settings
         scores, mentions = read_scores(doc), workspace_of(doc).mentions(doc, language)
         if required and len(scores := scores.with_spans(required)) != len(mentions):
@@ -168,12 +180,12 @@ class Resolver(SavedState, Pipe):  # type: ignore[misc]
         )
         self._require_obedience(facts)
         solution = self.decoder(scores, facts)
-        clusters = self._clusters(scores, facts, solution, mentions)
+        clusters = self._clusters(scores, facts, solution, mentions, holds_code(doc, scores.spans))
         kept = None
         if settings.keep_scores:
             spans = (doc[start:end] for start, end in scores.spans.tolist())
             kept = (scores, facts, np.array([(span.start_char, span.end_char) for span in spans]).reshape(-1, 2))
-        write_clusters(doc, settings.span_cluster_prefix, clusters, make_record(solution, kept))
+        write_clusters(original, settings.span_cluster_prefix, clusters, make_record(solution, kept))
 
     def _require_obedience(self, facts: Facts) -> None:
         bounded = facts.min_entities or facts.max_entities
@@ -185,7 +197,9 @@ class Resolver(SavedState, Pipe):  # type: ignore[misc]
                 "This decoder cannot obey hints. Use the default, spacy-ilpcoref.Joint.v1, or remove them."
             )
 
-    def _clusters(self, scores: Scores, facts: Facts, solution: Solution, mentions: Mentions) -> list[list[Member]]:
+    def _clusters(
+        self, scores: Scores, facts: Facts, solution: Solution, mentions: Mentions, is_code: Array
+    ) -> list[list[Member]]:
         settings = self._settings
         groups = [members for members in group(solution.entities) if len(members) > 1 or settings.singletons]
         if not groups:
@@ -194,6 +208,7 @@ class Resolver(SavedState, Pipe):  # type: ignore[misc]
         belief[[end for link in facts.must_link for end in (link.first, link.second)]] = 1.0
         kept = belief >= settings.min_confidence
         kept[list(facts.identified)] = True
+        kept[is_code & (scores.mention < CERTAIN)] = False  # it was there to take the pronouns that refer to code
         # A doubtful mention stands only if the program linked it, or if it counts towards a bound.
         stands_alone = (scores.mention > 0) | bool(facts.min_entities or facts.max_entities)
         spans, heads, labels = (

@@ -9,12 +9,14 @@ from .. import rules
 from ..annotations.hints import check_bounds
 from ..decoding.confidence import FEATURES
 from ..errors import SettingError
+from ..text.markup import check_markup
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """docs/settings.md explains each."""
 
+    markup: str | None
     singletons: bool
     span_cluster_prefix: str
     aliases: list[list[str]]
@@ -31,6 +33,7 @@ class Settings:
     keep_scores: bool
 
     def __post_init__(self) -> None:
+        check_markup(self.markup)
         check_bounds(self.min_entities, self.max_entities)
         if not all(map(callable, self.constraints.values())):
             raise SettingError(

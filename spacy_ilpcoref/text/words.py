@@ -13,6 +13,7 @@ from spacy.tokens import Doc
 
 from ..lang.spelling import plain, split_trailer
 from ..scores import Array
+from .markup.mask import CODE, visible
 from .quotations import Quotation, find_quotations, mark_words
 from .sentences import sentence_starts
 
@@ -60,7 +61,8 @@ class Words:
 @lru_cache(maxsize=20_000)
 def _split(token: str) -> tuple[str, ...]:
     """A merged token is several words, and white space is none."""
-    return tuple(word for part in token.split() if (word := plain(part)[:MAX_WORD_LENGTH]))
+    parts = token.replace(CODE, "X").split()  # code is read as a name would be
+    return tuple(word for part in parts if (word := plain(part)[:MAX_WORD_LENGTH]))
 
 
 @lru_cache(maxsize=20_000)
@@ -92,7 +94,10 @@ def read_words(doc: Doc, *, split_trailers: bool = True) -> Words:
             paragraph.append(bool(gap and _BLANK_LINE.search(gap)))
             starts.append(start)
             space, gap, start = True, "", False
-        space, gap = (bool(space_after), "") if parts else (True, gap[-MAX_WORD_LENGTH:] + text)
+        if parts:
+            space = bool(space_after)
+        else:
+            space, gap = space or bool(space_after or visible(text)), gap[-MAX_WORD_LENGTH:] + visible(text)
     trailed = np.arange(len(texts)) if trailers else None
     for first, end in trailers:
         trailed[first:end], spaced[first:end] = first - 1, [False] * (end - first)  # type: ignore[index]
