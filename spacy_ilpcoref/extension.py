@@ -15,11 +15,13 @@ from .annotations import hints
 from .annotations.clusters import FORMAT, Member, cluster_keys, find_prefix, read_members, read_record, realign
 from .annotations.corpus import SPEAKERS
 from .annotations.hints import trimmed
+from .annotations.prose import prose_doc
 from .annotations.record import SolutionReport, read_kept
 from .errors import HintError, SettingError
 from .lang import PRONOUN_VALUES, LanguageData, packaged_language
 from .lang.naming import choose_name
 from .output import pictures
+from .output.markup import rewrite_source
 from .output.resolved import Replacement, Rewriter
 from .scores import Facts, Scores
 
@@ -183,8 +185,10 @@ class Coref:
             raise SettingError("The span belongs to another Doc. Use span.doc._.coref.")
         if packaged_language(self.doc.lang_ or "en") is None:
             raise SettingError(f"Resolved text needs word lists for {self.doc.lang_!r}, and the package has none.")
-        rewriter = Rewriter(self.doc, [cluster._members for cluster in self.clusters], _language(self.doc), **options)
-        return rewriter.rewrite(self.doc[:] if span is None else span)
+        prose, span = prose_doc(self.doc), self.doc[:] if span is None else span
+        rewriter = Rewriter(prose, [cluster._members for cluster in self.clusters], _language(self.doc), **options)
+        text, changes = rewriter.rewrite(prose[span.start : span.end])
+        return (text, changes) if prose is self.doc else rewrite_source(span, changes)
 
     def resolved_text(self, span: Span | None = None, **options: Any) -> str:
         """The text of the Doc or of a span. The options are `mentions`, `labels`, `min_confidence` and `style`."""

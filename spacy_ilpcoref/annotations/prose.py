@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc, Span, SpanGroup
@@ -15,7 +16,7 @@ from ..text.markup.tokens import fit_tokens
 from .clusters import FORMAT, read_attrs, realign
 
 MARKUP = "coref_markup"  # an empty group, whose attrs hold the kind of "markup" and, once it was read, the "prose"
-_ATTRIBUTES = ["TAG", "POS", "MORPH", "LEMMA"]
+_ATTRIBUTES: list[Any] = ["TAG", "POS", "MORPH", "LEMMA"]
 
 
 def markup_of(doc: Doc) -> str | None:
@@ -53,7 +54,7 @@ def prose_doc(doc: Doc) -> Doc:
         words.append(prose[token.idx : end + is_in_tag])
         spaces.append(bool(token.whitespace_) and not is_in_tag)
     copy = Doc(doc.vocab, words, spaces, user_data=doc.user_data)
-    copy.from_array(_ATTRIBUTES, doc.to_array(_ATTRIBUTES))
+    copy.from_array(_ATTRIBUTES, doc.to_array(_ATTRIBUTES))  # type: ignore[arg-type]
     copy.ents = [span for ent in doc.ents if plain((span := _moved(ent, copy)).text)]  # type: ignore[assignment]
     return copy
 

@@ -12,7 +12,7 @@ from ..document import Member
 from ..scores import PERSON_TYPES
 from .data import LanguageData
 from .phrases import guess_head, pronoun_of
-from .spelling import plain
+from .spelling import BLANK_LINE, plain
 
 _LONG = 6  # a mention of more words loses what follows its head
 _TOO_LONG = 10
@@ -30,7 +30,7 @@ def starts_sentence(doc: Doc, index: int) -> bool:
     """Whether a capital at this token may be owed to its place alone."""
     while index and not plain(doc[index - 1].text):
         index -= 1
-        if "\n" in doc[index].text and doc[index].text.count("\n") > 1:
+        if BLANK_LINE.search(doc[index].text):
             return True
     return not index or bool(doc[index].is_sent_start) or plain(doc[index - 1].text)[-1] in '.!?:"'
 

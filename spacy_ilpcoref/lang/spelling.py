@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 
+BLANK_LINE = re.compile(r"\n[^\n]*\n|\r[ \t]*\r|[\f\u2029]")
 _PLAIN = str.maketrans(
     dict.fromkeys("“”„‟«»", '"')
     | dict.fromkeys("‘’‚‛`´", "'")

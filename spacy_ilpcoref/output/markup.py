@@ -4,8 +4,14 @@ from __future__ import annotations
 
 import html
 import re
+from collections.abc import Iterable
+from dataclasses import replace
 
+from spacy.tokens import Span
+
+from ..annotations.prose import markup_of
 from ..text.markup.mask import HIDDEN, visible
+from .resolved import Replacement
 
 _MARKDOWN_SIGN = re.compile(r"[\\`*\[\]<|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 
@@ -26,3 +32,18 @@ def write_in(text: str, *, source: str, prose: str, markup: str) -> str:
     kept = "".join(source[start:end] for start, end in hidden)
     start, space, last = text.rpartition(" ")
     return start + kept + space + last if space else text + kept
+
+
+def rewrite_source(span: Span, changes: Iterable[Replacement]) -> tuple[str, list[Replacement]]:
+    """The text of a span with the changes that were made to the same span of its `prose_doc`, and their new offsets."""
+    source, markup = span.doc.text, markup_of(span.doc) or ""
+    done, end = (0, len(source)) if len(span) == len(span.doc) else (span.start_char, span.end_char)
+    parts, records, length = [], [], 0
+    for change in changes:
+        original = source[change.start : change.end]
+        text = write_in(change.text, source=original, prose=change.original, markup=markup)
+        parts += [source[done : change.start], text]
+        start = length + change.start - done
+        done, length = change.end, start + len(text)
+        records.append(replace(change, original=original, text=text, new_start=start, new_end=length))
+    return "".join(parts) + source[done:end], records

@@ -11,14 +11,13 @@ import numpy as np
 from spacy.attrs import ORTH, SENT_START, SPACY, TAG
 from spacy.tokens import Doc
 
-from ..lang.spelling import plain, split_trailer
+from ..lang.spelling import BLANK_LINE, plain, split_trailer
 from ..scores import Array
 from .markup.mask import CODE, visible
 from .quotations import Quotation, find_quotations, mark_words
 from .sentences import sentence_starts
 
 MAX_WORD_LENGTH = 64  # the scorers read no further into a word
-_BLANK_LINE = re.compile(r"\n[^\n]*\n|\r[ \t]*\r|[\f\u2029]")
 _UNIT = re.compile(r"\w+|\W")
 _END = np.array([0, 1])
 
@@ -91,7 +90,7 @@ def read_words(doc: Doc, *, split_trailers: bool = True) -> Words:
             texts.append(word)
             tokens.append(index)
             spaced.append(space)
-            paragraph.append(bool(gap and _BLANK_LINE.search(gap)))
+            paragraph.append(bool(gap and BLANK_LINE.search(gap)))
             starts.append(start)
             space, gap, start = True, "", False
         if parts:

@@ -15,7 +15,9 @@ from .html import read_html
 from .mask import BLOCK, CODE, HIDDEN, QUOTED_BLOCK, Mask
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
-_FRONT_MATTER = re.compile(r"\ufeff?(---|\+\+\+)[ \t]*\r?\n(?=[\w#\"'\[]).*?\n(\1|\.\.\.)[ \t]*(?=[\r\n]|\Z)", re.DOTALL)
+_FRONT_MATTER = re.compile(
+    r"\ufeff?(---|\+\+\+)[ \t]*\r?\n(?=[\w#\"'\[]).*?\n(\1|\.\.\.)[ \t]*(?=[\r\n]|\Z)", re.DOTALL
+)
 # The parser strips and re-indents lines, unescapes a table's pipes and replaces NUL. All else is as in the source.
 _VERBATIM = re.compile(r"[^\s|\ufffd](?:[^\n|\ufffd]*[^\s|\ufffd])?|\|")
 

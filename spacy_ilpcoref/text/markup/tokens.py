@@ -13,7 +13,19 @@ from spacy.tokens import Doc, Span, SpanGroup
 from .mask import HIDDEN, TAIL, visible
 
 _SHOWN = re.compile(f"[^{HIDDEN}{TAIL}]{TAIL}*")
-_ATTRIBUTES = ["HEAD", "DEP", "SENT_START", "ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID", "TAG", "POS", "MORPH", "LEMMA"]
+_ATTRIBUTES: list[Any] = [
+    "HEAD",
+    "DEP",
+    "SENT_START",
+    "ENT_IOB",
+    "ENT_TYPE",
+    "ENT_KB_ID",
+    "ENT_ID",
+    "TAG",
+    "POS",
+    "MORPH",
+    "LEMMA",
+]
 _KEPT = ("user_data", "user_hooks", "user_span_hooks", "user_token_hooks", "cats", "sentiment", "has_unknown_spaces")
 
 
@@ -58,7 +70,7 @@ def _words(prose: str, tokenizer: Callable[[str], Doc]) -> Iterator[tuple[int, i
 
 
 def _split(doc: Doc, cuts: Collection[int]) -> None:
-    """Split tokens in place. `Retokenizer.split` moves all tokens for each split, which takes minutes on a long page."""
+    """Split tokens in place. `Retokenizer.split` moves all tokens for each split, so its time is quadratic."""
     text, starts = doc.text, np.array([token.idx for token in doc])
     spaces = {token.idx + len(token) for token in doc if token.whitespace_}
     pieces = [(a, b) for a, b in pairwise(sorted({*starts.tolist(), *cuts, *spaces, len(text)})) if a not in spaces]
@@ -78,6 +90,6 @@ def _split(doc: Doc, cuts: Collection[int]) -> None:
     doc.__init__(doc.vocab, [text[a:b] for a, b in pieces], [b in spaces for _, b in pieces])  # type: ignore[misc]
     doc.mem.refs.append(memory)  # a Token that the caller still holds points into it
     used = [column for column in range(len(_ATTRIBUTES)) if column not in ((2,) if is_parsed else (0, 1))]
-    doc.from_array([_ATTRIBUTES[column] for column in used], table[:, used].astype(np.uint64))
+    doc.from_array([_ATTRIBUTES[column] for column in used], table[:, used].astype(np.uint64))  # type: ignore[arg-type]
     for name, value in (kept | {"tensor": tensor[parents] if len(tensor) == len(starts) else tensor}).items():
         setattr(doc, name, value)
