@@ -20,7 +20,7 @@ def run(
     output: Annotated[Path, Argument(metavar="OUTPUT", help="The file to write.")],
     *,
     to: Annotated[
-        Literal["conll", "conllu", "jsonlines", "docbin"] | None,
+        Literal["conll", "conllu", "jsonlines", "marked", "docbin"] | None,
         Option(help="The format to write. By default, the file extension decides."),
     ] = None,
     tagger: Annotated[
@@ -32,7 +32,8 @@ def run(
     """Convert a coreference corpus to another format.
 
     It reads CoNLL-2012 (*conll), CorefUD CoNLL-U (.conllu), LitBank's TSV (.ann), the jsonlines of e2e-coref and
-    fastcoref (.jsonl), ACE's APF (.apf.xml) and DocBin (.spacy), from files or folders, and writes one file.
+    fastcoref (.jsonl), ACE's APF (.apf.xml), CRAFT's Knowtator-2 (.xml), marked text such as "[a:Marta] sold [a:her]
+    kayak" (.marked, .txt) and DocBin (.spacy), from files or folders, and writes one file.
     """
     from ..formats.docbin import tagged, write_docs
     from ..formats.files import require_other

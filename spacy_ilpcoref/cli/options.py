@@ -43,7 +43,7 @@ CorpusFormat = Annotated[
     Option(
         "--from",
         metavar="FORMAT",
-        help="conll, conllu, litbank, jsonlines, ace or docbin. By default, the file extension decides.",
+        help="conll, conllu, litbank, jsonlines, ace, craft, marked or docbin. By default, the file extension decides.",
     ),
 ]
 Model = Annotated[

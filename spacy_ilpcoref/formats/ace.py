@@ -10,8 +10,8 @@ from xml.etree import ElementTree
 
 from ..document import Document, Mention
 from ..errors import FormatError
+from .characters import from_characters
 from .files import DEFAULT_ENCODING, read_text
-from .jsonlines import from_characters
 
 
 def read_ace(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[Document]:

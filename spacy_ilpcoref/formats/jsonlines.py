@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import json
-from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-import spacy
-
 from ..document import Document, Mention
 from ..errors import FormatError
+from .characters import from_characters
 from .files import DEFAULT_ENCODING, numbered_lines
+from .marked import has_marks, marked_document
 
 
 def read_jsonlines(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[Document]:
@@ -31,6 +29,8 @@ def read_jsonlines(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[Doc
 def _document(record: dict[str, Any], name: str) -> Document:
     """Word offsets include their end. With "text" alone, offsets count characters and exclude it."""
     name = str(record.get("doc_key", name))
+    if "clusters" not in record and has_marks(record.get("text")):
+        return marked_document(name, record["text"], name)
     labels = record.get("labels") or [[""] * len(cluster) for cluster in record["clusters"]]
     found = [
         (start, end, str(entity), label)
@@ -55,33 +55,6 @@ def _document(record: dict[str, Any], name: str) -> Document:
         if not (isinstance(start + last, int) and 0 <= start <= last < len(document.words)):
             raise ValueError(f"the mention {[start, last]} needs two integers within the {len(document.words)} words")
         document.mentions.append(Mention(start, last + 1, entity, label))
-    return document.tidy()
-
-
-@cache
-def _tokenizer() -> Any:
-    nlp = spacy.blank("en")
-    nlp.add_pipe("sentencizer")
-    return nlp
-
-
-def from_characters(name: str, text: str, mentions: list[Mention]) -> Document:
-    """Tokenize a text whose mentions count characters, and split a token where a mention ends inside it."""
-    for mention in mentions:
-        if not 0 <= mention.start < mention.end <= len(text) or text[mention.start : mention.end].isspace():
-            raise FormatError(f"{name}: the mention {list(mention[:2])} holds no word of the text. Mend its offsets.")
-    cuts = {offset for mention in mentions for offset in mention[:2]}
-    document, starts, pending = Document(name), [], True
-    for token in _tokenizer()(text):
-        pending = pending or token.is_sent_start
-        start, end = token.idx, token.idx + len(token)
-        for cut in () if token.is_space else sorted(cuts.intersection(range(start + 1, end)) | {end}):
-            document.add_word(text[start:cut], starts_sentence=pending, space=text[cut : cut + 1].isspace())
-            starts.append(start)
-            start, pending = cut, False
-    document.mentions = [
-        m._replace(start=bisect_left(starts, m.start), end=bisect_left(starts, m.end)) for m in mentions
-    ]
     return document.tidy()
 
 

@@ -22,7 +22,11 @@ _EXTENSIONS = {
     "docbin": (".spacy",),
     "jsonlines": (".jsonl", ".jsonlines"),
     "ace": ("apf.xml", ".rdc.xml"),
+    "craft": (),
+    "marked": (".marked",),
 }
+# Other corpora keep such files beside their own, so in a folder these count only if nothing above is there.
+_SHARED_EXTENSIONS = {"craft": ".xml", "marked": ".txt"}
 _MODULES = {name: vars(import_module(f".{name}", __package__)) for name in _EXTENSIONS}
 READERS = {name: module[f"read_{name}"] for name, module in _MODULES.items()}
 WRITERS = {name: module[f"write_{name}"] for name, module in _MODULES.items() if f"write_{name}" in module}
@@ -36,13 +40,17 @@ def corpus_files(path: Path, name: str | None = None) -> list[tuple[Path, str]]:
     """A file, or a folder's files of known endings, each with its format."""
     if name is not None and name not in READERS:
         raise FormatError(f"There is no format {name!r}. Choose one of {list(READERS)}.")
+    shared = {ending: other for other, ending in _SHARED_EXTENSIONS.items() if name in (None, other)}
     if not path.is_dir():
-        if found := name or format_of(path):
+        if found := name or format_of(path) or shared.get(path.suffix.lower()):
             return [(path, found)]
         raise FormatError(f"{path}: the ending tells no format. Name one of {list(READERS)} with --from.")
-    files = [(file, found) for file in sorted(path.rglob("*")) if file.is_file() and (found := format_of(file))]
-    if files := [(file, found) for file, found in files if name in (None, found) and not file.name.startswith(".")]:
+    inside = [file for file in sorted(path.rglob("*")) if file.is_file() and not file.name.startswith(".")]
+    if files := [(file, found) for file in inside if (found := format_of(file)) and name in (None, found)]:
         return files
+    for ending, other in shared.items():
+        if files := [(file, other) for file in inside if file.suffix.lower() == ending]:
+            return files
     raise FormatError(
         f"{path}: holds no corpus file. Use the endings {[e for ends in _EXTENSIONS.values() for e in ends]}."
     )
