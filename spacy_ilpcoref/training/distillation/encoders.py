@@ -112,7 +112,7 @@ class Chunks(NamedTuple):
     places: Array  # (2, n)
     order: Array  # (n,) the words, time step by time step
     back: Array  # (n,) the inverse of `order`
-    sizes: list[int]  # the number of words in each time step
+    sizes: Sequence[int]  # the number of words in each time step
 
 
 class Recurrent(nn.Module):

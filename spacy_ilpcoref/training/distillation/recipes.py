@@ -16,6 +16,7 @@ from .pretrained import load_recurrent, load_transformer
 from .scorers import Scorers
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for every shape, and no two batches have one shape
 
 
 @dataclass

@@ -125,7 +125,7 @@ class Scorers(nn.Module):
 
 def on_device(value: Any, device: torch.device) -> Any:
     """Turn the arrays in nested tuples into tensors, with whole numbers as indices."""
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         parts = [on_device(part, device) for part in value]
         return value._make(parts) if hasattr(value, "_make") else tuple(parts)
     if not hasattr(value, "dtype"):
