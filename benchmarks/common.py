@@ -39,3 +39,18 @@ def report(name, figures):
     (RESULTS / f"{name}.json").write_text(json.dumps(figures), encoding="utf-8")
     for key, value in figures.items():
         print(f"{key}: {json.dumps(json.loads(json.dumps(value), parse_float=lambda text: round(float(text), 4)))}")
+
+
+def interval(counts, figure, resamples=2000):
+    """A figure of the summed rows of `counts` as a percentage, with its 95% bootstrap interval over the rows."""
+    import numpy as np
+
+    draws = np.random.default_rng(0).multinomial(len(counts), np.full(len(counts), 1 / len(counts)), resamples)
+    low, high = np.nanpercentile(figure(np.tensordot(draws, counts, 1)), [2.5, 97.5])
+    return [round(100 * float(value), 1) for value in (figure(np.sum(counts, axis=0)), low, high)]
+
+
+def share(groups):
+    """The `interval` of the share of true values, in groups of them."""
+    counts = [(sum(group), len(group)) for group in groups if group]
+    return interval(counts, lambda total: total[..., 0] / total[..., 1]) if counts else None

@@ -1,22 +1,24 @@
-"""Words per CPU second against en_core_web_sm, and the time to load. Further arguments are folders of other scorers."""
+"""Words per CPU second against en_core_web_sm, and the time to a first result: python benchmarks/speed.py [FOLDER...]"""
 
+import json
 import subprocess
 import sys
 
 from common import articles, pipeline, report, timed
 
+MODELS = {"bundled": {}, "bundled, onnx": {"runtime": "onnx"}, "fast": {"scores": "fast"}}
 LOAD = """
-import time, spacy
-started = time.process_time()
+import json, sys, time, spacy
 nlp = spacy.blank("en")
-nlp.add_pipe("ilp_coref")
+started = time.process_time()
+nlp.add_pipe("ilp_coref", config=json.loads(sys.argv[1]))
 nlp("Marta sold her kayak. She misses it.")
 print(time.process_time() - started)
 """
 
 
-def speeds(pipelines, texts, batches=5):
-    """The pipelines take turns, so that a change in the machine's load meets all alike. Both tokenize."""
+def speeds(pipelines, texts, batches=10):
+    """The pipelines take turns, so that a change in the machine's load meets all alike. All of them tokenize."""
     seconds, words = dict.fromkeys(pipelines, 0.0), sum(len(text.split()) for text in texts)
     for batch in range(batches):
         for name, nlp in pipelines.items():
@@ -29,16 +31,16 @@ def speeds(pipelines, texts, batches=5):
 def main():
     import spacy
 
-    texts, splitter = articles(), spacy.blank("en")
+    models = MODELS | {path: {"scores": path} for path in sys.argv[1:]}
+    pipelines = {"en_core_web_sm": spacy.load("en_core_web_sm")} | {n: pipeline(**c) for n, c in models.items()}
+    texts, splitter = articles()[:60], spacy.blank("en")
     splitter.add_pipe("sentencizer")
-    sentences = [sentence.text.strip() for doc in splitter.pipe(texts[:50]) for sentence in doc.sents][:1000]
-    figures = {
-        name: speeds({"en_core_web_sm": spacy.load("en_core_web_sm"), "bundled": pipeline()}, inputs)
-        for name, inputs in (("articles", texts), ("sentences", sentences))
+    sentences = [sentence.text.strip() for doc in splitter.pipe(articles()[60:110]) for sentence in doc.sents][:1000]
+    figures = {"articles": speeds(pipelines, texts), "sentences": speeds(pipelines, sentences)}
+    figures["seconds to a first result"] = {
+        name: min(float(subprocess.check_output([sys.executable, "-c", LOAD, json.dumps(config)])) for _ in range(3))
+        for name, config in models.items()
     }
-    if others := {path: pipeline(scores=path) for path in sys.argv[1:]}:
-        figures["others"] = speeds({"en_core_web_sm": spacy.load("en_core_web_sm"), **others}, texts[:10])
-    figures["seconds to load"] = min(float(subprocess.check_output([sys.executable, "-c", LOAD])) for _ in range(3))
     report("speed", figures)
 
 
