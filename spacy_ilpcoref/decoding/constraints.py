@@ -11,10 +11,11 @@ from .program import ABSENT, TOLERANCE, Program, Rows, lazy
 
 _SHARED_PICKS = 4  # the most antecedents in one row of `corefer_through_antecedent`
 _LEAST_CUT = 1e-3  # such a row is not worth another run if it is violated by less
+_NO_ROWS = Rows(np.zeros((0, 1), dtype=np.int32), 1)
 
 
 def _terms(*columns: Array) -> Array:
-    return np.column_stack(columns)
+    return np.concatenate([part if part.ndim == 2 else part[:, None] for part in columns], axis=1)
 
 
 def _ending_at_each(program: Program, variables: Array) -> Array:
@@ -98,6 +99,12 @@ def anti_euclideanity(program: Program, values: Array | None) -> Rows:
     return _triangles(program, values, lambda shared, u, v: v < shared)
 
 
+@lazy
+def equivalence(program: Program, values: Array | None) -> Rows:
+    """The three above, whose violated rows are quicker to find in one pass."""
+    return _triangles(program, values, lambda shared, u, v: u < v)
+
+
 def pick_one_antecedent(program: Program) -> Rows:
     """sum_i a_ij = y_j. With the next, it implies `resolve_all_anaphors`."""
     return Rows(_terms(program.y, program.a.T), [1] + [-1] * program.size, lower=0, upper=0)
@@ -117,9 +124,10 @@ def corefer_through_antecedent(program: Program, values: Array | None) -> Rows:
     program written out needs no such row. It keeps the relaxation from dividing a mention between two entities.
     """
     if values is None:
-        return Rows(np.zeros((0, 1), dtype=np.int32), 1)
+        return _NO_ROWS
     picked = values[program.a]
-    k = np.flatnonzero(((picked > TOLERANCE) & (picked < 1 - TOLERANCE)).any(axis=0))
+    if not len(k := np.flatnonzero(((picked > TOLERANCE) & (picked < 1 - TOLERANCE)).any(axis=0))):
+        return _NO_ROWS
     j = np.argsort(-picked[:, k], axis=0, kind="stable")[:_SHARED_PICKS].T  # (divided mentions, picks)
     a, x = program.a[j, k[:, None]], program.x[:, j]  # x is (i, divided mentions, picks)
     in_set = (values[a] > values[x] + TOLERANCE) & (np.arange(program.size)[:, None, None] != j)
@@ -147,4 +155,4 @@ TYPES = (one_type, same_type)
 EQUIVALENCE = (transitivity, euclideanity, anti_euclideanity)
 ATTRIBUTES = (one_value, same_value)
 ANTECEDENTS = (resolve_only_anaphors, pick_one_antecedent, antecedent_corefers, corefer_through_antecedent)
-EXTENDED = (*ANTECEDENTS, *TYPES, *EQUIVALENCE, must_link)
+EXTENDED = (*ANTECEDENTS, *TYPES, equivalence, must_link)

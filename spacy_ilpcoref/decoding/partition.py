@@ -128,10 +128,15 @@ class Partition:
                 for number, members in enumerate(by_value.values(), 1):
                     code[members] = number
                 apart |= (code[:, None] != code) & (code[:, None] * code > 0)
-        for root, members in nodes.items():
-            others = {self.find(end) for link in self._apart.get(root, ()) for end in (link.first, link.second)}
-            for other in (others - {root}) & nodes.keys():
-                apart[np.array(members)[:, None], nodes[other]] = True
+        cells = [
+            (node, other)
+            for root in nodes.keys() & self._apart.keys()
+            for rival in {self.find(end) for link in self._apart[root] for end in (link.first, link.second)} - {root}
+            for other in nodes.get(rival, ())
+            for node in nodes[root]
+        ]
+        if cells:
+            apart[tuple(zip(*cells))] = True
         return apart
 
 

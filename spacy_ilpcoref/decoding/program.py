@@ -31,7 +31,7 @@ class Rows:
         """The rows that an assignment breaks. `values` has one extra 0 at its end, which ABSENT picks."""
         if not len(self):
             return self
-        coefficients = np.broadcast_to(self.coefficients, self.columns.shape)
+        coefficients = np.full(self.columns.shape, self.coefficients)
         total = (values[self.columns] * coefficients).sum(axis=1)
         broken = (total > self.upper + TOLERANCE) | (total < self.lower - TOLERANCE)
         return Rows(self.columns[broken], coefficients[broken], self.lower, self.upper)

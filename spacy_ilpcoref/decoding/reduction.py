@@ -61,7 +61,7 @@ class Window:
         ):
             options.setdefault(j, []).append((i, probability))
         bounds = (self.objective.first_pairs[start : self.end + 1] - self.objective.first_pairs[start]).tolist()
-        agreement = _Agreement(self.objective)
+        agreement = _Agreement(self.objective, start=start, end=self.end)
         for j, candidates in options.items():
             shares: dict[int, float] = {}
             for i, probability in candidates:
@@ -156,20 +156,28 @@ class Window:
 class _Agreement:
     """The attributes of the fragments while they are contracted."""
 
-    def __init__(self, objective: Objective) -> None:
-        self._objective = objective
-        self._totals: dict[int, Array] = {}
+    def __init__(self, objective: Objective, *, start: int, end: int) -> None:
+        self._objective, self._start = objective, start
+        gains = objective.attributes
+        self._likeliest = [] if gains is None else gains[start:end].argmax(axis=2).tolist()
+        self._values: dict[int, list[int]] = {}  # the best value of each attribute for a fragment
+        self._added: dict[int, list[int]] = {}
 
     def admit(self, fragment: int, mention: int, *, share: float, threshold: float) -> bool:
         """Add the mention, if its share stays above the threshold once the cost is taken off its log-odds."""
         if (gains := self._objective.attributes) is None:
             return True
-        before = self._totals[fragment] if fragment in self._totals else self._objective.settled_attributes(fragment)
-        after = before + gains[mention]
-        share_left = share * np.exp((after.max(axis=1) - before.max(axis=1)).sum())
-        if admitted := bool(share_left > threshold * (share_left + 1 - share)):
-            self._totals[fragment] = after
-        return admitted
+        added = self._added.setdefault(fragment, [])
+        own = self._likeliest[fragment - self._start] if fragment >= self._start else None
+        if self._values.get(fragment, own) != self._likeliest[mention - self._start]:  # or else it costs nothing
+            before = self._objective.settled_attributes(fragment) + gains[added].sum(axis=0)
+            after = before + gains[mention]
+            share_left = share * np.exp((after.max(axis=1) - before.max(axis=1)).sum())
+            if share_left <= threshold * (share_left + 1 - share):
+                return False
+            self._values[fragment] = after.argmax(axis=1).tolist()
+        added.append(mention)
+        return True
 
 
 def _kept_pairs(reduced: Reduced, pair_weight: float) -> tuple[Array, Array]:

@@ -8,7 +8,7 @@ from spacy.util import registry
 
 from ..errors import SettingError
 
-# The weights and the effort of Joint.v1 for scorers that have no tuning. Pipelines saved by release 0.1.0 rely on these values.
+# The weights and the effort of Joint.v1 for scorers with no tuning. Pipelines saved by release 0.1.0 rely on them.
 UNTUNED = {
     "pair_weight": 0.02,
     "pair_shift": 1.5,
