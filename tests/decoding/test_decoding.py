@@ -6,48 +6,14 @@ from itertools import combinations, product
 import highspy
 import numpy as np
 import pytest
+from decoding.random_programs import SEEDS, WEIGHTS, partitions, random_scores
 from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_ilpcoref.decoding import Facts, Link, Rows, Scores, write_program
 from spacy_ilpcoref.errors import HintError, SettingError
 from spacy_ilpcoref.pipeline import decoders
-from spacy_ilpcoref.scores import group, log_softmax
-
-SEEDS = st.integers(0, 10**6)
-WEIGHTS = {
-    "pair_weight": 0.4,
-    "pair_shift": 1.0,
-    "anaphoricity_weight": 0.2,
-    "type_weight": 0.3,
-    "link_shift": 0.0,
-    "doubt_weight": 1.0,
-}
-
-
-def random_scores(seed, count, scored=1.0, mean=-0.5):
-    random = np.random.default_rng(seed)
-    anaphor, antecedent = np.nonzero(np.tril(random.random((count, count)) < scored, -1))
-    return Scores(
-        spans=np.array([(i, i + 1) for i in range(count)]).reshape(-1, 2),
-        mention=np.ones(count),
-        anaphoricity=random.normal(0, 2, count),
-        types=log_softmax(random.normal(0, 2, (count, 2))),
-        labels=("a", "b"),
-        antecedent=antecedent,
-        anaphor=anaphor,
-        pair=random.normal(mean, 2, len(anaphor)),
-        rank=random.normal(mean, 2, len(anaphor)),
-    )
-
-
-def partitions(count):
-    if not count:
-        yield ()
-        return
-    for start in partitions(count - 1):
-        for entity in {*start, count - 1}:
-            yield (*start, entity)
+from spacy_ilpcoref.scores import group
 
 
 def extended_objective(scores, entities):
@@ -130,7 +96,9 @@ def test_hints_hold_through_reductions_windows_and_limits(seed, count, window, l
     facts.grammar_attributes = {"agreement": grammar.attributes["gender"]}
     if bound:
         setattr(facts, bound, len(set(truth)) + 2 * (bound == "max_entities"))
-    settings = {"max_iterations": 300, "max_nodes": 2} | limits
+    if seed % 2:
+        scores = replace(scores, attributes={"number": random.dirichlet([0.3, 0.3], count)})
+    settings = {"max_iterations": 300, "max_nodes": 2, "number_weight": 1.0, "max_full": 25 * (seed % 3 == 0)} | limits
     solution = decoders.joint(window=window, **settings, **WEIGHTS)(scores, facts)
     assert obeys(solution.entities, facts)
     assert all(solution.entities[members[0]] == members[0] for members in group(solution.entities))
