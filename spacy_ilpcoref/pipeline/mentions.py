@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from .base import Scorer
 from .workspace import workspace_of
 
 _HEAD_WEIGHT = 0.3
+_MARKS = re.compile(r"[:.,]?[*_~]+|[•◦▪‣●]")
 
 
 class Found(NamedTuple):
@@ -73,7 +75,7 @@ class MentionScorer(Scorer):
         fixed = words.from_tokens(np.array(sorted(required))).tolist() if required else []
         chosen = {(start, end): CERTAIN for start, end in fixed if start < end}
         if self.given is None:
-            chosen = select(_on_tokens(scores.spans, words), self.threshold, chosen)
+            chosen = select(_without_marks(_on_tokens(scores.spans, words), words), self.threshold, chosen)
         spans = in_text_order(chosen)
         head_scores = scores.heads.tolist()
         if self.model.attrs.get("needs_given"):
@@ -140,3 +142,20 @@ def _on_tokens(logits: Array, words: Words) -> Array:
     may_end[words.last_words(words.tokens)] = True
     starts = np.arange(len(logits))[:, None]
     return np.where(inside[starts] | ~may_end[starts + np.arange(logits.shape[1])], IMPOSSIBLE, logits)
+
+
+def _without_marks(logits: Array, words: Words) -> Array:
+    """Give the score of a span that starts or ends with a bullet or a mark of emphasis to the span without it."""
+    marks = [index for index, text in enumerate(words.texts) if not text[0].isalnum() and _MARKS.fullmatch(text)]
+    if not marks:
+        return logits
+    logits, widest = logits.copy(), logits.shape[1]
+    for mark in marks:
+        if mark + 1 < len(logits):
+            logits[mark + 1, :-1] = np.maximum(logits[mark + 1, :-1], logits[mark, 1:])
+        logits[mark] = IMPOSSIBLE
+    for mark in reversed(marks):
+        starts = np.arange(max(mark - widest + 1, 0), mark)
+        logits[starts, mark - starts - 1] = np.maximum(logits[starts, mark - starts - 1], logits[starts, mark - starts])
+        logits[starts, mark - starts] = IMPOSSIBLE
+    return logits

@@ -6,25 +6,29 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
-from spacy.attrs import ORTH, SENT_START, SPACY, TAG
+from spacy.attrs import IDX, LENGTH, ORTH, SENT_START, SPACY, TAG
 from spacy.tokens import Doc
 
+from ..lang import LanguageData, packaged_language
 from ..lang.spelling import BLANK_LINE, plain, split_trailer
 from ..scores import Array
+from .lines import Layout
 from .markup.mask import CODE, visible
 from .quotations import Quotation, find_quotations, mark_words
 from .sentences import sentence_starts
 
 MAX_WORD_LENGTH = 64  # the scorers read no further into a word
 _UNIT = re.compile(r"\w+|\W")
+_LINE_END = re.compile(r"[\r\n\f\u2028\u2029]")
 _END = np.array([0, 1])
 
 
 @dataclass(eq=False)
 class Words:
-    """Line breaks and the style of quotation marks leave no trace here, so neither changes a result."""
+    """The wrapping of lines and the style of quotation marks leave no trace here, so neither changes a result."""
 
     texts: list[str]
     lowers: list[str]
@@ -37,6 +41,7 @@ class Words:
     # (n,) each word's own index, or for the words of a trailer (see `split_trailer`) that of the word that they trail.
     # It is None if the text has no trailer. A mention never ends on one, though its last token holds it.
     trailed: Array | None = None
+    paragraphs: Array | None = None  # (n,) the number of its paragraph, turn or list item, if the text has a layout
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -100,10 +105,13 @@ def read_words(doc: Doc, *, split_trailers: bool = True) -> Words:
     trailed = np.arange(len(texts)) if trailers else None
     for first, end in trailers:
         trailed[first:end], spaced[first:end] = first - 1, [False] * (end - first)  # type: ignore[index]
+    is_new, is_marked = _line_starts(doc, tokens)
+    paragraph = (is_marked | np.array(paragraph, dtype=bool)).tolist()
     quotations = list(find_quotations(raw, texts, [*spaced, True], paragraph))
     quoted, segments = mark_words(quotations, len(texts))
     if not table[1:, 2].any():
         starts = sentence_starts(texts, segments.tolist(), paragraph)
+    starts = (is_new | np.array(starts, dtype=bool)).tolist()
     return Words(
         texts,
         [text.lower() for text in texts],
@@ -114,7 +122,29 @@ def read_words(doc: Doc, *, split_trailers: bool = True) -> Words:
         segments,
         table[tokens, 3],
         trailed,
+        np.cumsum(is_new | np.array(paragraph, dtype=bool), dtype=np.int32),
     )
+
+
+def _line_starts(doc: Doc, tokens: Sequence[int]) -> Array:
+    """(2, words): whether each word opens a line that `is_new`, and one that `is_marked`."""
+    flags, text = np.zeros((2, len(tokens) + 1), dtype=bool), doc.text
+    if "\n" in text or "\r" in text or "\u2028" in text:
+        layout, ends = Layout(text, language_of(doc)), doc.to_array([IDX, LENGTH]).sum(axis=1)[tokens]
+        for row, field in zip(flags, ("is_new", "is_marked")):
+            breaks = [layout.in_source(a.end - 1) + 1 for a, b in pairwise(layout.lines) if getattr(b, field)]
+            row[ends.searchsorted([_line_end(text, offset) for offset in breaks], "right")] = True
+    return flags[:, :-1]
+
+
+def _line_end(text: str, offset: int) -> int:
+    found = _LINE_END.search(text, offset)
+    return found.start() if found else offset
+
+
+def language_of(doc: Doc) -> LanguageData:
+    """The package's word lists for a Doc. One on a bare Vocab has no language, and is taken for English."""
+    return packaged_language(doc.lang_ or "en") or LanguageData({})
 
 
 def words_of(tokens: Sequence[str], spaces: Sequence[bool], starts: Sequence[bool] | None) -> Words:

@@ -1,0 +1,66 @@
+"""The shapes of what may stand before a turn of a transcript: "Ilse:", "[doctor]", "Tom Reyes  00:12" and the like."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+_CLOCK = r"\d\d?:\d\d(?::\d\d)?(?:[.,]\d{1,3})?(?:\s?[AaPp]\.?[Mm]\b\.?)?"
+_DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?[ T]"
+_TIME = rf"(?:{_DATE})?{_CLOCK}(?: ?(?:-->|[-–]) ?{_CLOCK})?"
+_STAMP = rf"(?:\[{_TIME}\]|\({_TIME}\)|{_TIME})"
+_WORD = r"[^\W_][\w\u0300-\u036f.'’#-]{0,29}"
+_NAME = rf"@?(?P<name>(?=[^\W\d]){_WORD}(?: #?{_WORD}){{0,5}}?)"
+_ASIDE = r"(?: ?\([^()\n]{1,120}\)| ?\[[^\[\]\n]{1,40}\]|(?:,| [-–—|]) [^\W\d_a-z][^:\n]{0,80}?)"  # a role, or a manner
+_LEAD = rf"[ \t\ufeff]*(?:[-–•] ?|>> ?)?(?P<before>{_STAMP}[ \t]*(?:[-–—|:][ \t]+)?)?"
+_SHAPES = [
+    re.compile(_LEAD + shape)
+    for shape in (
+        rf"{_NAME}(?P<after>[ \t]+(?:[-–—|][ \t]+)?{_STAMP})(?: ?:(?!\d)|[ \t]*$)",
+        rf"{_NAME}{_ASIDE}{{0,2}} ?[:：](?![:/\\\d=)])",
+        rf"(?P<bracket>[\[<]){_NAME}:?[\]>](?::|(?=\s|$))",
+        r"(?:\d\d?[ \t]+)?(?P<name>[QA])[.:](?=\s)",
+    )
+]
+_NAME_ALONE = re.compile(rf"[ \t]*{_NAME}:?[ \t]*$")
+_STAMP_ALONE = re.compile(rf"[ \t]*{_STAMP}[ \t]*$")
+_STAMPED = re.compile(rf"[ \t]*{_STAMP}")
+
+
+class Label(NamedTuple):
+    """What has the shape of a speaker's label, in character offsets. "Note:" has it too."""
+
+    start: int  # of the name
+    end: int
+    name: str
+    speech: int  # where the words after it start
+    is_timed: bool = False
+    is_bracketed: bool = False
+
+    @property
+    def is_capitalised(self) -> bool:
+        """Whether its first and last words are, as in "Ilse van Dijk", "PhD A" and "Speaker 2"."""
+        words = self.name.split()
+        return not words[0][0].islower() and not words[-1][0].islower()
+
+
+def label_at(text: str, start: int, end: int) -> Label | None:
+    """The label that opens `text[start:end]`, which is a line or the rest of one."""
+    for shape in _SHAPES:
+        if found := shape.match(text, start, end):
+            parts = found.groupdict()
+            is_timed = bool(parts["before"] or parts.get("after"))
+            return Label(*found.span("name"), found["name"], found.end(), is_timed, "bracket" in parts)
+    return None
+
+
+def label_above_time(text: str, line: tuple[int, int], following: tuple[int, int]) -> Label | None:
+    """A name on a line of its own, over a line with a time alone."""
+    if _STAMP_ALONE.match(text, *following) and (found := _NAME_ALONE.match(text, *line)):
+        return Label(*found.span("name"), found["name"], following[1], True)
+    return None
+
+
+def has_time(line: str) -> bool:
+    """Whether a line starts with a time stamp."""
+    return bool(_STAMPED.match(line))
