@@ -68,9 +68,10 @@ commands:
       - "python -m spacy_ilpcoref.training bundle training/bundled/model-best spacy_ilpcoref/weights/bundled"
 
   - name: tune
-    help: "Print the decoder's best weights and the calibration for the bundled scorers"
+    help: "Fit the decoder's weights and the calibration of both shipped models, and store them with the solver's effort"
     script:
-      - "python -m spacy_ilpcoref tune corpus/gum-dev.spacy corpus/litbank-dev.spacy --write"
+      - "python -m spacy_ilpcoref tune corpus/gum-dev.spacy corpus/litbank-dev.spacy --scores bundled --effort high --write"
+      - "python -m spacy_ilpcoref tune corpus/gum-dev.spacy corpus/litbank-dev.spacy --scores fast --effort low --write"
 
   - name: package-transformer
     help: "Score the transformer tier, and build it as an installable pipeline"

@@ -13,6 +13,9 @@ def run(
     *,
     scores: Annotated[str, Option(metavar="FOLDER", help="The trained scorers.")] = "bundled",
     lang: Annotated[str, Option(metavar="CODE", help="Their language.")] = "en",
+    effort: Annotated[
+        str | None, Option(metavar="low|high", help="How much work the solver does. By default, as it does now.")
+    ] = None,
     write: Annotated[bool, Option("--write", help="Store the result with the scorers, as tuning.json.")] = False,
 ) -> None:
     """Tune the decoder's weights and calibrate the confidences, on development data.
@@ -23,7 +26,7 @@ def run(
     from ..training.tuning import fit
 
     report = partial(print, file=sys.stderr)
-    tuning = fit(scores, corpora, report, lang=lang, write=write)
+    tuning = fit(scores, corpora, report, lang=lang, effort=effort, write=write)
     print(f"[components.ilp_coref]\ncalibration = {tuning.calibration}\n")
     print('[components.ilp_coref.decoder]\n@misc = "spacy-ilpcoref.Joint.v1"')
     print("\n".join(f"{name} = {value}" for name, value in tuning.decoder.items()))

@@ -60,6 +60,8 @@ class JointDecoder:
     obeys_hints: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
+        if not all(float(size).is_integer() for size in (self.max_full, self.max_component)):
+            raise SettingError(f"max_full and max_component are whole numbers: {self.max_full}, {self.max_component}.")
         if not 0 < self.contraction <= 1 or min(self.window, self.max_component) < 2:
             raise SettingError("The decoder needs a contraction above 0 and up to 1, and window, max_component >= 2.")
         if not 0 <= self.max_full <= MAX_MENTIONS:

@@ -23,7 +23,7 @@ class Tuning:
     The defaults are the values that every model had in release 0.1.0.
     """
 
-    decoder: dict[str, float] = field(default_factory=dict)  # weights of Joint.v1, by the names of its settings
+    decoder: dict[str, float] = field(default_factory=dict)  # weights and effort of Joint.v1, under its settings' names
     calibration: list[float] = field(default_factory=lambda: list(CALIBRATION))
 
     def __post_init__(self) -> None:

@@ -13,6 +13,7 @@ import spacy
 from ..annotations.clusters import read_clusters
 from ..annotations.corpus import source_of
 from ..decoding.confidence import evidence
+from ..errors import SettingError
 from ..evaluation.analysis import Clusters, membership
 from ..evaluation.figures import spans_of
 from ..evaluation.gold import GOLD_MENTIONS, GoldCorpus
@@ -22,14 +23,26 @@ from ..pipeline.inner import find_scorers
 from ..pipeline.tuning import Tuning, read_tuning, write_tuning
 from ..scores import Facts, Scores, Solution, group, sigmoid
 
-CHOICES = {
-    "link_shift": (-1.0, -0.5, 0.0, 0.5),
-    "doubt_weight": (1.0, 3.0, 6.0),
-    "pair_weight": (0.02, 0.03, 0.05, 0.08),
-    "pair_shift": (0.5, 1.0, 1.5, 2.0),
-    "anaphoricity_weight": (0.1, 0.2, 0.4),
-    "type_weight": (0.1, 0.3, 0.6),
+# How much work the solver does. "low" suits scorers about as quick as the decoder, and "high" suits a transformer.
+EFFORTS: dict[str, dict[str, float]] = {
+    "low": {"max_full": 25, "contraction": 0.5, "max_component": 8},
+    "high": {"max_full": 50, "contraction": 0.9, "max_component": 30},
 }
+CHOICES = {
+    "link_shift": (-2.0, -1.5, -1.0, -0.5, 0.0, 0.5, 1.0, 1.5),
+    "doubt_weight": (0.0, 1.0, 3.0, 6.0, 12.0),
+    "pair_weight": (0.01, 0.02, 0.04, 0.06, 0.09, 0.14),
+    "pair_shift": (0.0, 0.5, 1.0, 1.5, 2.0, 2.5),
+    "support_weight": (0.0, 1.0, 2.0, 4.0),
+    "blend": (0.0, 0.25, 0.5),
+    "pair_decay": (0.0, 0.25, 0.5, 0.75),
+    "anaphoricity_weight": (0.0, 0.1, 0.2, 0.4, 0.8),
+    "type_weight": (0.1, 0.3, 0.6, 1.2),
+    "same_name_bonus": (0.0, 1.0, 2.0, 4.0),
+}
+_ATTRIBUTE_CHOICES = (0.0, 0.3, 0.6, 1.2, 2.4)
+# These gain only together, so no change of one weight at a time would find them.
+_SECOND_START = {"pair_weight": 0.06, "pair_decay": 0.5, "blend": 0.25, "support_weight": 1.0}
 _LEAST_GAIN = 0.0005  # a smaller gain on dev is noise
 
 
@@ -42,6 +55,7 @@ class Scored(NamedTuple):
     key: Clusters
 
     def clusters(self, solution: Solution) -> list[list[tuple[int, int]]]:
+        """The spans of each entity. A doubtful mention that stays alone is left out, as `ilp_coref` leaves it."""
         spans = [(start, end) for start, end in self.scores.spans.tolist()]
         kept = (
             members for members in group(solution.entities) if len(members) > 1 or self.scores.mention[members[0]] > 0
@@ -63,45 +77,78 @@ def score_corpus(scores: str, corpus: Path, *, gold: bool = False, lang: str = "
 
 
 def judge(documents: Sequence[Scored], solutions: Sequence[Solution], *, singletons: bool = True) -> Evaluation:
+    """Score a solution of each document against its key."""
     sides = ((spans_of(document.key), document.clusters(solution)) for document, solution in zip(documents, solutions))
     return evaluate(sides, singletons=singletons)
 
 
 def decode(documents: Sequence[Scored], decoder: Callable[[Scores, Facts], Solution]) -> list[Solution]:
+    """Run a decoder on each document."""
     return [decoder(document.scores, document.facts) for document in documents]
 
 
 def tune(
     corpora: Sequence[Sequence[Scored]], report: Callable[[str], None], *, start: dict[str, float] | None = None
 ) -> dict[str, float]:
-    """One pass of coordinate ascent from the weights `start`, on the corpora's mean CoNLL F1."""
+    """One pass of coordinate ascent on CoNLL F1, from the settings `start`. Each corpus weighs by its mentions.
 
-    def merit(weights: dict[str, Any]) -> float:
-        scores = [judge(documents, decode(documents, joint(**weights))).f1() for documents in corpora]
-        report(f"{' '.join(f'{100 * f1:.2f}' for f1 in scores)}  {weights}")
-        return float(np.mean(scores))
+    A weight steps through its choices for as long as that gains, so most take two runs of the decoder.
+    """
+    sizes = [1 + sum(len(document.scores) for document in documents) for documents in corpora]
+    singletons = [any(len(members) == 1 for d in documents for members in d.key) for documents in corpora]
+    best, highest = UNTUNED | (start or {}), -np.inf
 
-    best = {name: UNTUNED[name] for name in CHOICES} | (start or {})
-    highest = merit(best)
-    for name, values in CHOICES.items():
-        for value in [value for value in values if value != best[name]]:
-            if (found := merit(best | {name: value})) > highest + _LEAST_GAIN:
-                best, highest = best | {name: value}, found
+    def improves(change: dict[str, float]) -> bool:
+        nonlocal best, highest
+        decoder = _joint(best | change)
+        f1s = [judge(part, decode(part, decoder), singletons=kept).f1() for part, kept in zip(corpora, singletons)]
+        merit = float(np.average(f1s, weights=sizes))
+        if is_better := merit > highest + _LEAST_GAIN:
+            best, highest = best | change, merit
+        report(f"{' '.join(f'{100 * f1:.2f}' for f1 in f1s)}  {'kept' if is_better else '    '}  {change or best}")
+        return is_better
+
+    improves({})
+    improves(_SECOND_START)
+    predicted = {f"{name}_weight" for documents in corpora for d in documents for name in d.scores.attributes}
+    for name, values in (CHOICES | {name: _ATTRIBUTE_CHOICES for name in UNTUNED if name in predicted}).items():
+        current = best[name]
+        for direction in ([v for v in values if v > current], [v for v in reversed(values) if v < current]):
+            for value in direction:
+                if not improves({name: value}):
+                    break
+            if best[name] != current:
+                break
     return best
 
 
 def fit(
-    scores: str, corpora: Sequence[Path], report: Callable[[str], None], *, lang: str = "en", write: bool = False
+    scores: str,
+    corpora: Sequence[Path],
+    report: Callable[[str], None],
+    *,
+    lang: str = "en",
+    effort: str | None = None,
+    write: bool = False,
 ) -> Tuning:
-    """Fit all of a set of scorers' tuning, starting from what they have. `write` stores it in their folder."""
+    """Fit all of a set of scorers' tuning, starting from what they have. `write` stores it in their folder.
+
+    `effort` names one of EFFORTS, which then becomes part of the tuning.
+    """
+    if effort is not None and effort not in EFFORTS:
+        raise SettingError(f"The solver's effort is one of {list(EFFORTS)}, not {effort!r}.")
     folder = find_scorers(scores)
     before = read_tuning(folder)
     scored = [score_corpus(scores, path, lang=lang) for path in corpora]
-    weights: dict[str, Any] = tune(scored, report, start=before.decoder)
-    fitted = replace(before, decoder=weights, calibration=calibrate(scored[0], decode(scored[0], joint(**weights))))
+    weights = tune(scored, report, start=before.decoder | (EFFORTS[effort] if effort else {}))
+    fitted = replace(before, decoder=weights, calibration=calibrate(scored[0], decode(scored[0], _joint(weights))))
     if write:
         write_tuning(fitted, folder)
     return fitted
+
+
+def _joint(settings: dict[str, Any]) -> Callable[[Scores, Facts], Solution]:
+    return joint(**settings)
 
 
 def calibrate(documents: Sequence[Scored], solutions: Sequence[Solution]) -> list[float]:
