@@ -72,22 +72,24 @@ def _judged(lines: Sequence[Line], language: LanguageData) -> Iterator[Line]:
     is_wrapped = width <= _WIDEST and (width >= _NARROWEST or len(lines) > 3)
     is_prose = any(_FINISHED.search(line.text) or ". " in line.text for line in lines)
     is_list = not is_prose and (width < _NARROWEST or not any(line.text.lstrip()[0].islower() for line in lines))
-    marks = [_has_mark(line.text) for line in lines]
-    has_marks = marks[0]
-    for (before, line), has_mark, following in zip(pairwise(lines), marks[1:], [*marks[2:], False]):
+    marks = [_mark(line.text) for line in lines]
+    known = {marks[0]}
+    for (before, line), mark, following in zip(pairwise(lines), marks[1:], [*marks[2:], ""]):
         first, last = line.text.split(maxsplit=1)[0], before.text.rsplit(maxsplit=1)[-1]
         is_full = is_wrapped and not is_list and len(before.text) + 1 + len(first) >= _FULL * width
         is_open = last in language.function_words and last not in language.prepositions - {"of"}
         # In wrapped prose, a dash, a number or a name with a colon may come to stand first by chance.
-        is_chance = not (has_marks or following) and (is_full or is_open) and last[-1].isalnum() and first[0] not in "*•"
-        has_marks |= (is_marked := has_mark and not is_chance)
+        is_chance = (is_full or is_open) and last[-1].isalnum() and first[0] not in "*•"
+        if is_marked := bool(mark) and (mark in known or mark == following or not is_chance):
+            known.add(mark)
         runs_on = is_full or is_open or (first[0].islower() and not (is_list and len(lines) > 2))
         is_marked = is_marked or bool(_ALONE.match(before.text) or _ALONE.match(line.text))
         yield line._replace(is_new=is_marked or not runs_on, is_marked=is_marked)
 
 
-def _has_mark(line: str) -> bool:
+def _mark(line: str) -> str:
+    """What a line opens with: "item", "time", "label" or nothing."""
     if _ITEM.match(line) or has_time(line):
-        return True
+        return "time" if has_time(line) else "item"
     label = label_at(line, 0, len(line))
-    return label is not None and (label.is_capitalised or len(label.name.split()) <= 2)
+    return "label" if label and (label.is_capitalised or len(label.name.split()) <= 2) else ""
