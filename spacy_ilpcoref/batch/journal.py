@@ -1,106 +1,139 @@
-"""An output that grows in a hidden folder beside its place, survives a kill, and appears only when whole."""
+"""The finished batches of a run, in a hidden folder that survives a kill."""
 
 from __future__ import annotations
 
 import json
 import os
 import shutil
+import struct
 import sys
+import zlib
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
-
-from spacy.tokens import DocBin
+from typing import IO, Any
 
 from ..errors import FormatError
 from ..formats.files import replacing
+from ..terminal import say
+from .job import Done, Piece
 
-FORMAT = 1
+FORMAT = 2
 _KEPT_ERRORS = 100
+_HEAD = struct.Struct(">5Q")  # the four numbers of a Piece, and the size of its data
+
+
+@dataclass(frozen=True)
+class State:
+    """How far a run has come. It is stored with a checksum, as `state.json`."""
+
+    job: list[Any]
+    records: int = 0
+    digest: str = ""  # of those records
+    size: int = 0  # of the complete part of the data file
+    crc: int = 0  # of that part
+    failures: int = 0
+    errors: list[str] = field(default_factory=list)
+
+
+def _checksum(state: object) -> int:
+    return zlib.crc32(json.dumps(state).encode())
+
+
+def _try_lock(file: IO[bytes]) -> bool:
+    """The system frees the lock when the process ends, however it ends."""
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return False
+    return True
 
 
 class Journal:
-    """`state` says how much of the data file is complete. Anything after that is cut off on opening."""
+    """Pieces of output in the order of their batches. What follows the last complete batch is cut off on opening."""
 
-    def __init__(self, output: Path, job: Sequence[Any], *, docbin: bool) -> None:
-        self.output, self.docbin = output, docbin
-        self.folder = output.with_name(f".{output.name}.partial")
-        self.in_parts = docbin and output.suffix != ".spacy"
-        if output.exists() and (self.in_parts or not output.is_file()):
-            raise FormatError(f"{output} exists, and is not a file that this run may replace. Name another --output.")
-        self.folder.mkdir(parents=True, exist_ok=True)
-        self._data = (self.folder / "data").open("a+b")
-        self._lock()
-        self._fresh: dict[str, Any] = {
-            "format": FORMAT,
-            "job": list(job),
-            "records": 0,
-            "digest": "",
-            "size": 0,
-            "failures": 0,
-            "errors": [],
-        }
-        saved = self.folder / "state.json"
-        self.state: dict[str, Any] = json.loads(saved.read_bytes()) if saved.is_file() else self._fresh
-        same_job = all(self.state[key] == self._fresh[key] for key in ("format", "job"))
-        if not same_job or self.state["size"] > self._data.seek(0, os.SEEK_END):
+    def __init__(self, folder: Path, job: Sequence[Any], *, output: object) -> None:
+        self.folder, self._fresh = folder, State([FORMAT, *job])
+        self._made_parent = not folder.parent.exists()
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        self._lock = (folder / "lock").open("ab")
+        if not _try_lock(self._lock):
+            self._lock.close()
+            raise FormatError(f"Another run is writing {output}. Wait for it, or name another output.")
+        self._data = (folder / "data").open("a+b")
+        self.state = self._saved() or self._fresh
+        if self.state is self._fresh:
             self.restart()
-        self._data.truncate(self.state["size"])
+        self._data.truncate(self.state.size)
 
-    def _lock(self) -> None:
-        if sys.platform != "win32":
-            import fcntl
+    def _saved(self) -> State | None:
+        if not (self.folder / "state.json").exists():
+            return None
+        try:
+            saved = json.loads((self.folder / "state.json").read_bytes())
+            state = State(**saved["state"]) if saved["checksum"] == _checksum(saved["state"]) else None
+        except (ValueError, TypeError, KeyError, RecursionError):
+            state = None
+        if state is None or state.crc != self._crc(state.size):
+            say(f"{self.folder} is damaged or from another release, so this run starts anew")
+            return None
+        if state.job != self._fresh.job:
+            say("the options or the model have changed since the interrupted run, so this one starts anew")
+            return None
+        return state
 
-            try:
-                fcntl.flock(self._data, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise FormatError(
-                    f"Another run is writing {self.output}. Wait for it, or name another output."
-                ) from None
+    def _crc(self, size: int) -> int:
+        crc = self._data.seek(0)
+        while chunk := self._data.read(min(size, 2**20)):
+            crc, size = zlib.crc32(chunk, crc), size - len(chunk)
+        return crc
 
     def restart(self) -> None:
+        """Drop all finished work."""
         (self.folder / "state.json").unlink(missing_ok=True)
         self.state = self._fresh
         self._data.truncate(0)
 
-    def append(self, data: bytes, records: int, digest: str, errors: Sequence[str]) -> None:
-        self._data.write(len(data).to_bytes(8, "big") + data if self.docbin else data)
+    def append(self, done: Done, *, records: int, digest: str) -> None:
+        """Store a batch of so many records. `digest` covers them and all before them."""
+        data = b"".join(_HEAD.pack(*piece[:-1], len(piece.data)) + piece.data for piece in done.pieces)
+        self._data.seek(0, os.SEEK_END)
+        self._data.write(data)
         self._data.flush()
         os.fsync(self._data.fileno())
-        self.state = self.state | {
-            "records": self.state["records"] + records,
-            "digest": digest,
-            "size": self._data.seek(0, os.SEEK_END),
-            "failures": self.state["failures"] + len(errors),
-            "errors": [*self.state["errors"], *errors][:_KEPT_ERRORS],
-        }
+        self.state = replace(
+            self.state,
+            records=self.state.records + records,
+            digest=digest,
+            size=self.state.size + len(data),
+            crc=zlib.crc32(data, self.state.crc),
+            failures=self.state.failures + len(done.errors),
+            errors=[*self.state.errors, *done.errors][:_KEPT_ERRORS],
+        )
         with replacing(self.folder / "state.json") as temporary, temporary.open("w", encoding="utf-8") as file:
-            json.dump(self.state, file)
+            json.dump({"state": asdict(self.state), "checksum": _checksum(asdict(self.state))}, file)
             file.flush()
             os.fsync(file.fileno())
 
-    def _parts(self) -> Iterator[bytes]:
+    def pieces(self) -> Iterator[Piece]:
+        """All that was stored."""
         self._data.seek(0)
-        while size := int.from_bytes(self._data.read(8), "big"):
-            yield self._data.read(size)
-
-    def finish(self) -> None:
-        whole = self.folder / ("whole" if self.docbin else "data")
-        if self.in_parts:
-            whole.mkdir(exist_ok=True)
-            for number, part in enumerate(self._parts(), 1):
-                (whole / f"{number:08}.spacy").write_bytes(part)
-        elif self.docbin:
-            merged = DocBin(store_user_data=True)
-            for part in self._parts():
-                merged.merge(DocBin(store_user_data=True).from_bytes(part))
-            merged.to_disk(whole)
-        self._data.close()
-        whole.replace(self.output)
-        shutil.rmtree(self.folder)
+        while head := self._data.read(_HEAD.size):
+            output, texts, bad, lost, size = _HEAD.unpack(head)
+            yield Piece(output, texts, bad, lost, self._data.read(size))
 
     def close(self) -> None:
         """Leave nothing behind unless there is work to go on from."""
         self._data.close()
-        if not self.state["records"]:
+        self._lock.close()  # Windows cannot remove an open file
+        if not self.state.records:
             shutil.rmtree(self.folder, ignore_errors=True)
+            if self._made_parent and not any(self.folder.parent.iterdir()):
+                self.folder.parent.rmdir()

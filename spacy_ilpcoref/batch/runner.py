@@ -3,23 +3,50 @@
 from __future__ import annotations
 
 import hashlib
+import re
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import closing
-from importlib.metadata import version
-from itertools import islice
-from pathlib import Path
+from contextlib import ExitStack, closing
+from itertools import groupby, islice
 
 from tqdm import tqdm
 
 from ..errors import FormatError
-from ..output.pictures import html_page
+from ..terminal import say
+from .destination import Destination
+from .job import Done, Job
 from .journal import Journal
-from .records import Record, Source
-from .work import Job
-from .workers import Batch, run_batches
+from .pipelines import fingerprint
+from .records import SAME, Record
+from .source import Source
+from .workers import Batch, Workers
 
 _BATCH_RECORDS, _BATCH_SIZE = 128, 30_000
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+
+
+def resolve_all(source: Source, job: Job, destination: Destination, workers: Workers, *, progress: bool) -> int:
+    """Resolve every record, and return the number of bad ones."""
+    with tqdm(unit=" texts", disable=not progress, total=source.count()) as bar:
+        if not destination.files:
+            return _to_stream(source, job, destination, workers, bar)
+        key = [*job, fingerprint(job, workers.run), hashlib.sha256(ascii(destination.files).encode()).hexdigest()]
+        with closing(Journal(destination.journal_folder, key, output=destination.path)) as journal:
+            remaining = _remaining(source, job, journal)
+            bar.update(journal.state.records)
+            for records, done in workers.resolve(job, _batches(remaining, journal.state.records + 1)):
+                journal.append(done, records=len(records), digest=_chained(journal.state.digest, records))
+                _report(done, bar)
+            _put_in_place(journal, destination)
+            failures = journal.state.failures
+            journal.restart()
+            return failures
+
+
+def _records(source: Source, job: Job) -> Iterator[Record]:
+    """Headers and blank lines matter only where the input is written back."""
+    return (record for record in source if job.format == SAME or record.content is not None or record.error)
 
 
 def _batches(records: Iterable[Record], number: int) -> Iterator[Batch]:
@@ -27,12 +54,34 @@ def _batches(records: Iterable[Record], number: int) -> Iterator[Batch]:
     batch, size = [], 0
     for record in records:
         batch.append(record)
-        size += len(record.content)
+        size += max(len(record.content or ""), sum(map(len, record.frame[:3])) // 100 if record.frame else 0)
         if len(batch) == _BATCH_RECORDS or size >= _BATCH_SIZE:
             yield number, batch
             number, batch, size = number + len(batch), [], 0
     if batch:
         yield number, batch
+
+
+def _report(done: Done, bar: tqdm) -> None:
+    for error in done.errors:
+        say(error)
+    bar.update(sum(piece.texts + piece.bad for piece in done.pieces))
+
+
+def _to_stream(source: Source, job: Job, destination: Destination, workers: Workers, bar: tqdm) -> int:
+    failures, header = 0, destination.header()
+    with ExitStack() as stack:
+        stream = stack.enter_context(destination.path.open("ab")) if destination.path else sys.stdout.buffer
+        for _, done in workers.resolve(job, _batches(_records(source, job), 1)):
+            data, header = header + b"".join(piece.data for piece in done.pieces), b""
+            if stream.isatty() and job.format != "clusters":  # which has its own codes, and no others
+                data = _CONTROL.sub("\ufffd", data.decode(errors="replace")).encode()
+            stream.write(data)
+            stream.flush()
+            _report(done, bar)
+            failures += len(done.errors)
+        stream.write(header)
+    return failures
 
 
 def _chained(digest: str, records: Iterable[Record]) -> str:
@@ -41,50 +90,34 @@ def _chained(digest: str, records: Iterable[Record]) -> str:
     return digest
 
 
-def _report(errors: Iterable[str]) -> None:
-    for error in errors:
-        tqdm.write(f"ilpcoref: {error}", file=sys.stderr)
-
-
-def _remaining(source: Source, journal: Journal) -> Iterator[Record]:
+def _remaining(source: Source, job: Job, journal: Journal) -> Iterator[Record]:
     """The records that an earlier run did not finish, if it read the same ones up to there."""
-    records, done = iter(source), journal.state["records"]
-    if _chained("", islice(records, done)) == journal.state["digest"]:
-        _report([f"going on after {done} finished records", *journal.state["errors"]] if done else [])
+    records, done = _records(source, job), journal.state.records
+    if _chained("", islice(records, done)) == journal.state.digest:
+        for line in [f"going on after {done} finished records", *journal.state.errors] if done else []:
+            say(line)
         return records
     journal.restart()
     if not source.can_reread:
         raise FormatError("The input differs from that of the interrupted run, whose work is now dropped. Run again.")
-    _report(["the input has changed since the interrupted run, so this one starts anew"])
-    return iter(source)
+    say("the input has changed since the interrupted run, so this one starts anew")
+    return _records(source, job)
 
 
-def resolve_all(
-    source: Source, job: Job, output: Path | None, processes: int, scheduler: str | None, progress: bool
-) -> int:
-    """The number of bad records."""
-    header = html_page([], "Coreference").encode() if job.format == "html" else b""
-    if output is None:
-        failures = 0
-        sys.stdout.buffer.write(header)
-        with tqdm(unit=" texts", disable=not progress) as bar:
-            for records, done in run_batches(job, _batches(source, 1), processes, scheduler):
-                sys.stdout.buffer.write(done.output)
-                sys.stdout.buffer.flush()
-                _report(done.errors)
-                failures += len(done.errors)
-                bar.update(len(records))
-        return failures
-    with closing(Journal(output, [version("spacy-ilpcoref"), *job], docbin=job.format == "docbin")) as journal:
-        remaining = _remaining(source, journal)
-        if header and not journal.state["size"]:
-            journal.append(header, 0, "", [])
-        with tqdm(unit=" texts", disable=not progress, initial=journal.state["records"], total=source.count()) as bar:
-            for records, done in run_batches(
-                job, _batches(remaining, journal.state["records"] + 1), processes, scheduler
-            ):
-                journal.append(done.output, len(records), _chained(journal.state["digest"], records), done.errors)
-                _report(done.errors)
-                bar.update(len(records))
-        journal.finish()
-        return journal.state["failures"]
+def _put_in_place(journal: Journal, destination: Destination) -> None:
+    """Write each output, except one that would hold no result, or only a part of the input that it should copy."""
+    texts, bad, lost = Counter[int](), Counter[int](), Counter[int]()
+    for piece in journal.pieces():
+        texts[piece.output] += piece.texts
+        bad[piece.output] += piece.bad
+        lost[piece.output] += piece.lost
+    for index, pieces in groupby(journal.pieces(), lambda piece: piece.output):
+        if bad[index] and not texts[index]:
+            say(f"{destination.files[index]} was not written, as no record for it was good")
+        elif lost[index]:
+            say(f"{destination.files[index]} was not written, as a part of its input could not be read")
+        else:
+            destination.write(index, (piece.data for piece in pieces))
+    for index in range(len(destination.files)):
+        if index not in texts:  # its input is empty
+            destination.write(index, [])

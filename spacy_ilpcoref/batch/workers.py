@@ -5,36 +5,57 @@ from __future__ import annotations
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import CancelledError, ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from functools import partial
-from typing import Any
+from dataclasses import dataclass, field
+from uuid import uuid4
 
-from ..errors import CorefError, SettingError
+from ..errors import CorefError
+from .cluster import connect
+from .job import Done, Job
 from .records import Record
-from .work import Done, Job, resolve_batch
+from .work import resolve_batch
 
 Batch = tuple[int, Sequence[Record]]  # the number of its first record, and the records
 Results = Iterator[tuple[Sequence[Record], Done]]
 _AHEAD = 3  # batches in flight for each worker
+_WINDOWS_PROCESSES = 61  # the most that a ProcessPoolExecutor takes there
 
 
-def run_batches(job: Job, batches: Iterable[Batch], processes: int, scheduler: str | None) -> Results:
-    if scheduler:
-        yield from _on_cluster(job, batches, scheduler)
-    elif processes > 1:
-        pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _follow_parent)
+@dataclass(frozen=True, kw_only=True)
+class Workers:
+    """The workers of one run."""
+
+    processes: int
+    scheduler: str | None
+    wait: float  # the seconds that a cluster may be without workers
+    run: str = field(default_factory=lambda: uuid4().hex)
+
+    def resolve(self, job: Job, batches: Iterable[Batch]) -> Results:
+        """Each batch's records, with their result."""
+        if self.scheduler:
+            with connect(self.scheduler, wait=self.wait) as cluster:
+                yield from _in_order(lambda batch: cluster.submit(job, self.run, *batch), batches, cluster.size)
+        elif self.processes > 1:
+            yield from self._in_processes(job, batches)
+        else:
+            yield from ((batch[1], resolve_batch(job, self.run, *batch)) for batch in batches)
+
+    def _in_processes(self, job: Job, batches: Iterable[Batch]) -> Results:
+        size = min(self.processes, _WINDOWS_PROCESSES) if sys.platform == "win32" else self.processes
+        pool = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _follow_parent)
         try:
-            yield from _in_order(lambda batch: pool.submit(resolve_batch, job, *batch), batches, lambda: processes)
+            yield from _in_order(
+                lambda batch: pool.submit(resolve_batch, job, self.run, *batch).result, batches, lambda: size
+            )
         except BrokenProcessPool:
             raise CorefError("A worker was killed, perhaps for memory. With --output, run again to go on.") from None
         finally:
             pool.shutdown(cancel_futures=True)
-    else:
-        yield from ((batch[1], resolve_batch(job, *batch)) for batch in batches)
 
 
 def _follow_parent() -> None:
@@ -50,32 +71,14 @@ def _follow_parent() -> None:
     threading.Thread(target=wait, daemon=True).start()
 
 
-def _in_order(submit: Callable[[Batch], Any], batches: Iterable[Batch], workers: Callable[[], int]) -> Results:
-    flying: deque[tuple[Sequence[Record], Any]] = deque()
+def _in_order(
+    submit: Callable[[Batch], Callable[[], Done]], batches: Iterable[Batch], workers: Callable[[], int]
+) -> Results:
+    """`submit` starts a batch, and returns a function that waits for its result."""
+    flying: deque[tuple[Sequence[Record], Callable[[], Done]]] = deque()
     for batch in batches:
         flying.append((batch[1], submit(batch)))
         while len(flying) >= _AHEAD * max(workers(), 1):
-            yield flying[0][0], flying.popleft()[1].result()
+            yield flying[0][0], flying.popleft()[1]()
     while flying:
-        yield flying[0][0], flying.popleft()[1].result()
-
-
-def _on_cluster(job: Job, batches: Iterable[Batch], scheduler: str) -> Results:
-    try:
-        from distributed import Client, KilledWorker
-    except ImportError as error:
-        raise SettingError("--scheduler needs: pip install 'spacy-ilpcoref[dask]'") from error
-    try:
-        client = Client(scheduler, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise SettingError(f"No Dask scheduler answers at {scheduler} ({error}). Check the address.") from None
-
-    def submit(batch: Batch) -> Any:
-        # As one opaque callable, since Dask would search lists and tuples of arguments for its own keys.
-        return client.submit(partial(resolve_batch, job, *batch), pure=False)
-
-    with client:
-        try:
-            yield from _in_order(submit, batches, lambda: len(client.nthreads()))
-        except (KilledWorker, CancelledError) as error:
-            raise CorefError(f"The cluster lost a batch ({error}). With --output, run again to go on.") from None
+        yield flying[0][0], flying.popleft()[1]()

@@ -1,35 +1,18 @@
+import io
 import json
 import os
-import signal
+import re
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 import spacy
+from commands import COMMAND, RESOLVED, resolve
 from conftest import TEXT, texts_of
 from spacy.tokens import DocBin
 
-from spacy_ilpcoref.cli import main
 from spacy_ilpcoref.formats.registry import read_corpus
-
-RESOLVED = "Marta sold Marta's kayak. Marta misses Marta's kayak."
-COMMAND = [sys.executable, "-m", "spacy_ilpcoref", "resolve"]
-
-
-def resolve(*arguments):
-    return main(["resolve", *map(str, arguments)])
-
-
-@pytest.fixture(scope="module")
-def corpus(tmp_path_factory):
-    """Many batches with one bad record, and what one process makes of them."""
-    folder = tmp_path_factory.mktemp("corpus")
-    lines = [json.dumps({"id": number, "text": f"{TEXT} Day {number}."}) for number in range(1500)]
-    (folder / "in.jsonl").write_text("\n".join([lines[0], "{", *lines[1:]]))
-    assert resolve(folder / "in.jsonl", "-o", folder / "out.jsonl") == 1
-    return folder / "in.jsonl", (folder / "out.jsonl").read_bytes()
 
 
 def test_standard_input():
@@ -89,6 +72,19 @@ def test_folders_and_every_format(tmp_path, capsys):
         ([".", "-o", "b.txt"], "in the input folder"),
         (["b.txt"], "does not exist"),
         (["a.txt", "-o", "b.doc"], "--format"),
+        (["a.txt", "-o", "./"], "also an input"),
+        (["a.txt", "-o", "a.txt/"], "exists"),
+        (["a.txt", "-o", ""], "is empty"),
+        (["a.txt", "-o", "b.csv"], "only from one .csv input"),
+        (["a.txt", "a.txt", "-o", "out/"], "Name each input once"),
+        (["a.txt", "a.txt", "--format", "same"], "--output FOLDER/"),
+        (["--text", "a", "-o", "out/"], "have no name"),
+        (["a.txt", "--encoding", "hex"], "no encoding"),
+        (["a.txt", "--min-confidence", "80"], "from 0 to 1, such as 0.8, not 80"),
+        (["a.txt", "--min-confidence", "-0.1"], "from 0 to 1"),
+        (["a.txt", "--min-confidence", "nan"], "from 0 to 1"),
+        (["a.txt", "-o", "out/", "--label", "ORG"], "no entity type 'ORG'"),
+        (["a.txt", "--label", "person,place"], "repeat it"),
         (["a.txt", "-o", "b.txt", "--model", "no_such_model"], "Cannot load"),
         (["a.txt", "-o", "b.txt", "--set", "singleton=true"], "setting"),
     ],
@@ -101,44 +97,54 @@ def test_refusals_write_nothing(tmp_path, monkeypatch, capsys, arguments, messag
     assert os.listdir() == ["a.txt"] and Path("a.txt").read_text() == TEXT
 
 
-def under_way(source, output, *arguments):
-    """A run that has finished its first batch."""
-    process = subprocess.Popen([*COMMAND, source, "-o", output, *arguments])
-    state = output.with_name(f".{output.name}.partial") / "state.json"
-    deadline = time.monotonic() + 100
-    while not state.exists() and process.poll() is None and time.monotonic() < deadline:
-        time.sleep(0.005)
-    return process
+def test_a_label_is_matched_in_any_letter_case(capsys):
+    assert resolve("--text", TEXT, "--label", "PERSON") == 0
+    assert capsys.readouterr().out == "Marta sold Marta's kayak. Marta misses it.\n"
 
 
-@pytest.mark.parametrize("changed", [False, True])
-def test_a_killed_run_goes_on(corpus, tmp_path, capsys, changed):
-    source, output = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
-    source.write_text(corpus[0].read_text().replace("Day 3.", "Day three." if changed else "Day 3."))
-    process = under_way(source, output)
-    process.kill()
-    process.wait()
-    assert not output.exists()
-    with (tmp_path / ".out.jsonl.partial" / "data").open("ab") as data:
-        data.write(b'{"half a rec')
-    source.write_bytes(corpus[0].read_bytes())
-    assert resolve(source, "-o", output) == 1
-    assert ("starts anew" if changed else "going on after") in capsys.readouterr().err
-    assert output.read_bytes() == corpus[1]
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [(["--format", "conllu", "--style", "brackets"], "no resolved text"), (["--field", "body"], "--field changes")],
+)
+def test_an_option_that_changes_nothing_is_reported(capsys, arguments, message):
+    assert resolve("--text", TEXT, *arguments) == 0
+    assert message in capsys.readouterr().err
 
 
-def test_two_processes(corpus, tmp_path):
-    assert resolve(corpus[0], "-o", tmp_path / "out.jsonl", "--n-process", 2) == 1
-    assert (tmp_path / "out.jsonl").read_bytes() == corpus[1]
+def test_settings_that_an_empty_text_cannot_meet(tmp_path, capsys):
+    assert resolve("--text", TEXT, "--set", "min_entities=2") == 0
+    assert capsys.readouterr().out == RESOLVED + "\n"
+    doc = spacy.blank("en")(TEXT)
+    doc.spans["mine"] = [doc[0:1], doc[5:6]]
+    DocBin(docs=[doc]).to_disk(tmp_path / "a.spacy")
+    assert resolve(tmp_path / "a.spacy", "--set", "mentions=mine") == 0
+    assert capsys.readouterr().out == "Marta sold her kayak. Marta misses it.\n"
 
 
-def test_a_cluster_that_loses_a_worker(corpus, tmp_path):
-    distributed = pytest.importorskip("distributed")
-    cluster = distributed.LocalCluster(n_workers=2, threads_per_worker=2, host="127.0.0.1", dashboard_address=None)
-    with cluster, distributed.Client(cluster) as client:
-        victim = min(client.run(os.getpid).values())
-        process = under_way(corpus[0], tmp_path / "out.jsonl", "--scheduler", cluster.scheduler_address)
-        os.kill(victim, signal.SIGKILL)
-        assert not (tmp_path / "out.jsonl").exists()
-        assert process.wait(200) == 1
-    assert (tmp_path / "out.jsonl").read_bytes() == corpus[1]
+def test_a_docbin_on_standard_input(monkeypatch, capsys):
+    data = DocBin(docs=[spacy.blank("en")(TEXT)]).to_bytes()
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(data))))
+    assert resolve("--from", "docbin") == 0
+    assert capsys.readouterr().out == RESOLVED + "\n"
+
+
+def test_a_record_that_no_docbin_can_store_spoils_no_other(tmp_path, capsys):
+    extras = ["1", r'"\ud800"', str(2**64), "9" * 5000, "[" * 600 + "]" * 600, "[" * 99 + "]" * 99]
+    lines = [f'{{"text": "{TEXT}", "extra": {extra}}}' for extra in extras] + [r'{"text": "a \udc00"}']
+    (tmp_path / "a.jsonl").write_text("\n".join(lines))
+    assert resolve(tmp_path / "a.jsonl", "-o", tmp_path / "a.spacy") == 1
+    docs = DocBin().from_disk(tmp_path / "a.spacy").get_docs(spacy.blank("en").vocab)
+    assert [doc._.coref.resolved_text(min_confidence=0) for doc in docs] == [RESOLVED] * 2
+    assert re.findall(r"a.jsonl:(\d)", capsys.readouterr().err) == ["2", "3", "4", "5", "7"]
+
+
+def test_a_text_over_the_limit(tmp_path, capsys):
+    (tmp_path / "a.txt").write_text("a " * 500_001)
+    assert resolve(tmp_path / "a.txt") == 1
+    assert "1,000,002 characters, over the limit of 1,000,000" in capsys.readouterr().err
+
+
+def test_a_terminal_gets_no_control_characters(monkeypatch, capsys):
+    monkeypatch.setattr(sys.stdout.buffer, "isatty", lambda: True)
+    assert resolve("--text", "a\x1b[2J\x9b", "--format", "text") == 0
+    assert capsys.readouterr().out == "a\ufffd[2J\ufffd\n"

@@ -1,0 +1,108 @@
+"""JSON Lines and JSON. Each object is a record, and keeps its own spelling of numbers and strings."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from io import StringIO
+
+from ..records import Frame, Record
+from .stream import MAX_RECORD, Line, Stream, too_long
+
+MAX_DEPTH = 100
+MAX_JSON = 256 * 2**20
+_SPACE = " \t\r\n\ufeff"  # files that were joined with `cat` have byte-order marks between their lines
+_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?|[\[\]{},]', re.DOTALL)
+_STEPS = {"[": 1, "{": 1, "]": -1, "}": -1}
+
+
+def read_json_lines(stream: Stream) -> Iterator[Record]:
+    """A record for each line."""
+    return _from_lines(stream, stream.lines())
+
+
+def read_json(stream: Stream) -> Iterator[Record]:
+    """An array of objects, one object, or several in a row, as JSON Lines and the output of `jq` are."""
+    text = stream.text(MAX_JSON)
+    if re.match(r"\s*\{[^\n]*\}[ \t\r]*\n\s*\{", text):
+        yield from _from_lines(stream, (Line(*line) for line in enumerate(StringIO(text, newline=""), 1)))
+        return
+    start = len(text) - len(text.lstrip(_SPACE))
+    in_array, done, line = text.startswith("[", start), 0, 1
+    yield Record(stream.place, frame=Frame(stream.bom, "", "", stream.codec))
+    for first, last in _values(text, start + in_array, in_array=in_array):
+        record = _record(stream, line + text.count("\n", done, first), text[first:last], before=text[done:first])
+        line, done = line + text.count("\n", done, last), last
+        yield record
+    rest = Record(f"{stream.place}:{line}", frame=Frame(text[done:], "", "", stream.codec))
+    closed = re.fullmatch(r"[\s\[,]*\]\s*", text[done:])
+    yield rest.failed("the array does not end here with `]`. Check the file.") if in_array and not closed else rest
+
+
+def with_field(raw: str, name: str, value: object) -> str:
+    """The source of an object that has a field already, with one more."""
+    body = raw[:-1].rstrip(_SPACE)
+    return f"{body}, {json.dumps({name: value}, ensure_ascii=False)[1:-1]}{raw[len(body) :]}"
+
+
+def _from_lines(stream: Stream, lines: Iterable[Line]) -> Iterator[Record]:
+    yield Record(stream.place, frame=Frame(stream.bom, "", "", stream.codec))
+    for number, text in lines:
+        if text is None:
+            yield Record(stream.place, error=too_long(f"{stream.place}:{number}"))
+        else:
+            raw = text.strip(_SPACE)
+            before, _, after = text.partition(raw) if raw else (text, "", "")
+            yield _record(stream, number, raw, before=before, after=after)
+
+
+def _values(text: str, start: int, *, in_array: bool) -> Iterator[tuple[int, int]]:
+    """The range of each outermost value. They are found before parsing, so that a bad one spoils no other."""
+
+    def trimmed(first: int, last: int) -> Iterator[tuple[int, int]]:
+        if part := text[first:last].lstrip(_SPACE):
+            yield last - len(part), last - len(part) + len(part.rstrip(_SPACE))
+
+    depth = 0
+    for token in _TOKEN.finditer(text, start):
+        depth += _STEPS.get(token[0], 0)
+        if in_array and depth < 0:
+            yield from trimmed(start, token.start())
+            return
+        if depth == 0 and token[0] in (",", "}"):
+            yield from trimmed(start, token.start() if token[0] == "," else token.end())
+            start = token.end()
+    yield from trimmed(start, len(text))
+
+
+def _is_too_deep(raw: str) -> bool:
+    depth = 0
+    for token in _TOKEN.finditer(raw) if raw.count("[") + raw.count("{") > MAX_DEPTH else ():
+        if (depth := depth + _STEPS.get(token[0], 0)) > MAX_DEPTH:
+            return True
+    return False
+
+
+def _record(stream: Stream, line: int, raw: str, *, before: str, after: str = "") -> Record:
+    record = Record(f"{stream.place}:{line}", frame=Frame(before, raw, after, stream.codec))
+    if not raw.strip():
+        return record
+    if len(raw) > MAX_RECORD:
+        return record._replace(error=too_long(record.place))
+    if problem := stream.check(raw):
+        return record.failed(problem)
+    if _is_too_deep(raw):
+        return record.failed(f"is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it.")
+    try:
+        fields = json.loads(raw)
+    except json.JSONDecodeError as error:
+        return record.failed(f"not JSON ({error}). Put one whole object on each line, or read JSON with --from json.")
+    except ValueError:
+        return record.failed("holds an integer with more digits than Python reads. Write it as a string.")
+    if not isinstance(fields, dict):
+        return record.failed(f'no text, as it is no object. Write each record as {{"{stream.field}": "..."}}.')
+    if not isinstance(fields.get(stream.field), str):
+        texts = [name[:40] for name, value in fields.items() if isinstance(value, str)][:10]
+        return record.failed(f"no text in the field {stream.field!r}. Name its field with --field; it has {texts}.")
+    return record._replace(content=fields[stream.field], fields=fields)
