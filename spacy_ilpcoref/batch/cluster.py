@@ -47,7 +47,10 @@ class Cluster:
 
     def size(self) -> int:
         """The number of workers."""
-        return len(self._client.nthreads())
+        try:
+            return len(self._client.nthreads())
+        except (OSError, RuntimeError) as error:
+            raise CorefError(f"The scheduler is gone ({error}). With --output, run again to go on.") from None
 
     def submit(self, *arguments: Any) -> Callable[[], Done]:
         """Start `resolve_batch`, and return a function that waits for it."""

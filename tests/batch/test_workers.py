@@ -149,4 +149,4 @@ def test_a_scheduler_that_dies(scheduler, monkeypatch, capsys):
     process, address = scheduler
     monkeypatch.setattr(cluster, "say", lambda _: process.kill())  # once it is known to have no workers
     assert resolve("--text", TEXT, "--scheduler", address) == 2
-    assert address in capsys.readouterr().err.splitlines()[-1]
+    assert "run again to go on" in capsys.readouterr().err

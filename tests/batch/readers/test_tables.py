@@ -43,14 +43,13 @@ def test_only_the_texts_cell_changes(rows, separator, quoting, new, added):
         'id, text, note\r1, "{}", "a, b"\r',
         'id\ttext\tnote\n1\t{}\t"Stop," he said\n2\n',
         "id,text,,\n1,{},,,\n",
-        "text\n{} Well, well; no.\n",
+        "text\n{}\n",
     ],
 )
 def test_a_table_is_written_as_it_came(tmp_path, table):
     (tmp_path / "a.csv").write_bytes(table.format(TEXT).encode())
     assert resolve(tmp_path / "a.csv", "-o", tmp_path / "b.csv") == 0
-    expected = table.replace("text\n{} Well, well; no.", 'text\n"{} Well, well; no."')
-    assert (tmp_path / "b.csv").read_bytes() == expected.format(RESOLVED).encode()
+    assert (tmp_path / "b.csv").read_bytes() == table.format(RESOLVED).encode()
 
 
 @pytest.mark.parametrize(
@@ -105,3 +104,7 @@ def test_a_header_that_cannot_work(table, message):
 def test_every_cell_becomes_a_field():
     (record,) = [record for record in records(b"a,text,a,\n1,b,2,3\n", "csv") if record.fields]
     assert record.fields == {"a": "1", "text": "b", "a 3": "2", "column 4": "3"}
+
+
+def test_commas_in_a_table_of_one_column_are_text():
+    assert texts(records(b'text\nWell, well; no.\n"a, ""b"""\n', "csv")) == ["Well, well; no.", 'a, "b"']
