@@ -9,7 +9,7 @@ from scipy import optimize, stats
 from spacy_ilpcoref.cli import main
 from spacy_ilpcoref.errors import CorefError
 from spacy_ilpcoref.metrics import compare, evaluate
-from spacy_ilpcoref.metrics.assignment import best_alignment
+from spacy_ilpcoref.metrics.assignment import best_alignment, best_pairs
 from spacy_ilpcoref.metrics.measures import f1_of
 from spacy_ilpcoref.metrics.significance import two_sided_p
 
@@ -98,3 +98,20 @@ def test_score_reports_missing_documents_and_compares(tmp_path, capsys):
     assert f"'two' is missing from {response}" in err and f"'three' is missing from {key}" in err
     assert main(["score", key, response, key]) == 0
     assert "+33.33" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_large_sparse_alignments_equal_scipy(seed):
+    random = np.random.default_rng(seed)
+    gains = random.integers(1, 3, (300, 280)) if seed % 2 else random.random((300, 280))
+    matrix = gains * (random.random(gains.shape) < 0.004 * (1 + seed))
+    pairs = best_pairs({(i, j): matrix[i, j] for i, j in np.argwhere(matrix).tolist()})
+    rows, columns = zip(*pairs)
+    assert len(set(rows)) == len(set(columns)) == len(pairs)
+    assert matrix[rows, columns].sum() == pytest.approx(matrix[optimize.linear_sum_assignment(matrix, True)].sum())
+
+
+def test_ceaf_of_one_connected_group_too_large_for_a_matrix():
+    key, response = ([{2 * i + shift, 2 * i + shift + 1} for i in range(30_000)] for shift in (0, 1))
+    figures = evaluate([(key, response)]).figures()
+    assert figures["ceafm"]["f"] == figures["ceafe"]["f"] == 0.5
