@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 
@@ -33,3 +34,4 @@ class Done(NamedTuple):
 
     pieces: list[Piece]
     errors: list[str]
+    warnings: Sequence[str] = ()  # each is shown once in a run

@@ -46,12 +46,12 @@ def _model_files(name: str) -> list[Path]:
     return found
 
 
-def pipeline(job: Job, run: str, kind: str) -> Language:
-    """The pipeline for records of this kind."""
+def pipeline(job: Job, run: str) -> Language:
+    """The job's pipeline."""
     return _load(job.model, job.settings, fingerprint(job, run))
 
 
-@lru_cache(maxsize=3)
+@lru_cache(maxsize=2)
 def _load(model: str, settings: str, files: str) -> Language:
     """A fault of the pipeline must stop the run, and not count as a bad record, so it is tried on an empty text."""
     nlp = load_pipeline(model, json.loads(settings))
@@ -68,6 +68,11 @@ def _components(nlp: Language, kind: type) -> list[Any]:
     own = [component for _, component in nlp.pipeline]
     inner = [part for each in own if isinstance(each, Resolver) for part in each._inner.components.values()]
     return [component for component in own + inner if isinstance(component, kind)]
+
+
+def reads_markup(nlp: Language) -> bool:
+    """Scorers that run before `ilp_coref` cannot be kept from reading markup as words."""
+    return not any(resolver._inner.upstream for resolver in _components(nlp, Resolver))
 
 
 def rewriting_options(job: Job, nlp: Language) -> dict[str, Any]:

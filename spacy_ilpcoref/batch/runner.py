@@ -6,8 +6,9 @@ import hashlib
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
+from functools import partial
 from itertools import groupby, islice
 
 from tqdm import tqdm
@@ -29,15 +30,16 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 def resolve_all(source: Source, job: Job, destination: Destination, workers: Workers, *, progress: bool) -> int:
     """Resolve every record, and return the number of bad ones."""
     with tqdm(unit=" texts", disable=not progress, total=source.count()) as bar:
+        report = partial(_report, bar=bar, warned=set())
         if not destination.files:
-            return _to_stream(source, job, destination, workers, bar)
+            return _to_stream(source, job, destination, workers, report)
         key = [*job, fingerprint(job, workers.run), hashlib.sha256(ascii(destination.files).encode()).hexdigest()]
         with closing(Journal(destination.journal_folder, key, output=destination.path)) as journal:
             remaining = _remaining(source, job, journal)
             bar.update(journal.state.records)
             for records, done in workers.resolve(job, _batches(remaining, journal.state.records + 1)):
                 journal.append(done, records=len(records), digest=_chained(journal.state.digest, records))
-                _report(done, bar)
+                report(done)
             _put_in_place(journal, destination)
             failures = journal.state.failures
             journal.restart()
@@ -62,13 +64,16 @@ def _batches(records: Iterable[Record], number: int) -> Iterator[Batch]:
         yield number, batch
 
 
-def _report(done: Done, bar: tqdm) -> None:
-    for error in done.errors:
-        say(error)
+def _report(done: Done, *, bar: tqdm, warned: set[str]) -> None:
+    for line in (*(warning for warning in done.warnings if warning not in warned), *done.errors):
+        say(line)
+    warned.update(done.warnings)
     bar.update(sum(piece.texts + piece.bad for piece in done.pieces))
 
 
-def _to_stream(source: Source, job: Job, destination: Destination, workers: Workers, bar: tqdm) -> int:
+def _to_stream(
+    source: Source, job: Job, destination: Destination, workers: Workers, report: Callable[[Done], None]
+) -> int:
     failures, header = 0, destination.header()
     with ExitStack() as stack:
         stream = stack.enter_context(destination.path.open("ab")) if destination.path else sys.stdout.buffer
@@ -78,7 +83,7 @@ def _to_stream(source: Source, job: Job, destination: Destination, workers: Work
                 data = _CONTROL.sub("\ufffd", data.decode(errors="replace")).encode()
             stream.write(data)
             stream.flush()
-            _report(done, bar)
+            report(done)
             failures += len(done.errors)
         stream.write(header)
     return failures

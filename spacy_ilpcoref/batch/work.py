@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 import threading
 from collections.abc import Sequence
@@ -10,9 +11,11 @@ from itertools import groupby
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 
+from ..annotations.prose import set_markup
 from ..errors import FormatError
 from .job import Done, Job, Piece
-from .pipelines import pipeline, rewriting_options
+from .pipelines import pipeline, reads_markup, rewriting_options
+from .readers import MARKUPS
 from .records import SAME, Record
 from .render import copied, format_for, render
 
@@ -22,16 +25,19 @@ _Numbered = tuple[int, Record]
 
 def resolve_batch(job: Job, run: str, first_number: int, records: Sequence[Record]) -> Done:
     """Resolve records that are numbered from `first_number` on."""
-    done = Done([], [])
-    numbered = enumerate(records, first_number)
+    pieces, warnings = [], []
     with _BUSY:
-        for (kind, output), group in groupby(numbered, lambda item: (item[1].kind, item[1].file * job.one_each)):
-            nlp = pipeline(job, run, kind)
-            with nlp.memory_zone():
-                results = _resolve(nlp, job, list(group))
-                done.pieces.append(_piece(job, kind, output, results))
-            done.errors.extend(result.error for result in results if isinstance(result, Record) and result.error)
-    return done
+        nlp = pipeline(job, run)
+        with nlp.memory_zone():
+            # The inputs of a batch share one call of the pipeline, even if each has an output of its own.
+            results = _resolve(nlp, job, list(enumerate(records, first_number)))
+            for output, group in groupby(zip(records, results), lambda pair: pair[0].file if job.one_each else 0):
+                (first, *_), own = zip(*group)
+                pieces.append(_piece(job, first.kind, output, own))
+            errors = [result.error for result in results if isinstance(result, Record) and result.error]
+    if not reads_markup(nlp) and any(record.kind == "markdown" for record in records):
+        warnings.append("Markdown is read as plain text, code included, since the scorers run before ilp_coref")
+    return Done(pieces, errors, warnings)
 
 
 def _resolve(nlp: Language, job: Job, numbered: Sequence[_Numbered]) -> list[bytes | Doc | Record]:
@@ -39,7 +45,7 @@ def _resolve(nlp: Language, job: Job, numbered: Sequence[_Numbered]) -> list[byt
     options = rewriting_options(job, nlp)
     good = [(number, record) for number, record in numbered if record.content is not None]
     try:
-        docs = nlp.pipe(_input(nlp, record) for _, record in good)
+        docs = nlp.pipe(_input(nlp, job, record) for _, record in good)
         done = {number: render(doc, number, record, job, options) for (number, record), doc in zip(good, docs)}
     except Exception as error:
         if len(numbered) > 1:
@@ -48,7 +54,7 @@ def _resolve(nlp: Language, job: Job, numbered: Sequence[_Numbered]) -> list[byt
     return [done.get(number, record) for number, record in numbered]
 
 
-def _input(nlp: Language, record: Record) -> str | Doc:
+def _input(nlp: Language, job: Job, record: Record) -> str | Doc:
     if isinstance(record.content, bytes):
         return Doc(nlp.vocab).from_bytes(record.content)
     text = record.content or ""
@@ -56,7 +62,12 @@ def _input(nlp: Language, record: Record) -> str | Doc:
         raise FormatError(f"has {len(text):,} characters, over the limit of {nlp.max_length:,}. Split it.")
     if half := re.search("[\ud800-\udfff]", text):
         raise FormatError(f"its text has a lone surrogate, {half[0]!a}, at character {half.start()}. Remove it.")
-    return text
+    if record.kind not in MARKUPS or "markup" in json.loads(job.settings):
+        return text
+    doc = nlp.make_doc(text)
+    if record.kind != "markdown" or reads_markup(nlp):  # such pipelines have always taken .md files
+        set_markup(doc, record.kind)
+    return doc
 
 
 def _piece(job: Job, kind: str, output: int, results: Sequence[bytes | Doc | Record]) -> Piece:

@@ -27,15 +27,51 @@ const text = document.querySelector(".text").textContent;
 document.title = encodeURIComponent(JSON.stringify([seen, text, document.scripts.length]));
 </script>"""
 
+FILTERS = """<script>
+const [view, other] = document.querySelectorAll(".ilpcoref"), seen = [];
+const numbers = (view, selector, test) =>
+  [...view.querySelectorAll(selector)].filter(test).map((part) => part.dataset.entity).join("");
+const look = (view) => seen.push([
+  numbers(view, "button", (button) => button.offsetHeight > 0),
+  numbers(view, ".mention", (part) => getComputedStyle(part).backgroundColor !== "rgba(0, 0, 0, 0)"),
+  view.querySelector("output").textContent,
+]);
+const set = (values) => {
+  for (const [name, value] of Object.entries(values)) {
+    const control = view.querySelector(`[name=${name}]`);
+    control.focus();
+    control.value = value;
+    control.dispatchEvent(new Event("input", {bubbles: true}));
+  }
+  look(view);
+};
+const down = () => {
+  document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowDown", bubbles: true}));
+  return document.activeElement.dataset.entity;
+};
+for (const words of ["MARSH zoe", "bank", ".*("]) set({words});
+set({words: "", type: '"><b> org'});
+set({type: "person", words: ""});
+seen.push([down(), down()]);
+document.activeElement.click();
+set({size: 3});
+set({type: "", size: ""});
+look(other);
+document.title = encodeURIComponent(JSON.stringify(seen));
+</script>"""
+
 
 @pytest.fixture
 def doc():
     return marked(spacy.blank("en"), NASTY, {"a": "<b>"})
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
-def test_in_chromium(doc, tmp_path):
-    (tmp_path / "a.html").write_text(doc._.coref.to_html() + PROBE, encoding="utf-8")
+def in_chromium(page, tmp_path):
+    """What the page's last script put into its title."""
+    if not shutil.which("chromium"):
+        assert "ILPCOREF_NEEDS_CHROMIUM" not in os.environ, "install chromium"
+        pytest.skip("needs chromium")
+    (tmp_path / "a.html").write_text(page, encoding="utf-8")
     flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
     flags += " disable-component-update disable-sync"
     flags += " no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0) + " dump-dom"
@@ -43,7 +79,28 @@ def test_in_chromium(doc, tmp_path):
     page = subprocess.run(
         [*command, (tmp_path / "a.html").as_uri()], capture_output=True, text=True, timeout=100
     ).stdout
-    assert json.loads(unquote(re.search("<title>(.*)</title>", page)[1])) == [["11", "", "2", "22", ""], doc.text, 2]
+    return json.loads(unquote(re.search("<title>(.*)</title>", page)[1]))
+
+
+def test_pointing_and_keys(doc, tmp_path):
+    assert in_chromium(doc._.coref.to_html() + PROBE, tmp_path) == [["11", "", "2", "22", ""], doc.text, 2]
+
+
+def test_search_and_filters(doc, tmp_path):
+    text = "[a:Zoë Marsh] runs [b:Norvik]. [a:She] hired [c:Ivo] for [b:the bank], and [c:he] likes [a:her]."
+    people = marked(spacy.blank("en"), text, {"a": "person", "b": '"><b> org', "c": "person"})
+    seen = in_chromium(people._.coref.to_html() + doc._.coref._repr_html_() + FILTERS, tmp_path)
+    assert seen == [
+        ["1", "111", "1 of 3 entities"],  # in another order and case, without the accent
+        ["2", "22", "1 of 3 entities"],  # by a mention that is not the name
+        ["", "", "0 of 3 entities"],
+        ["2", "22", "1 of 3 entities"],  # by a type that holds markup
+        ["13", "11331", "2 of 3 entities"],
+        ["1", "3"],  # the arrow keys pass over a hidden row
+        ["1", "111", "1 of 3 entities"],  # by type and size, which lets go of the pinned entity
+        ["123", "1213231", "3 of 3 entities"],
+        ["12", "1212", "2 of 2 entities"],  # the other view never changed
+    ]
 
 
 def test_text_stays_text(doc):

@@ -39,5 +39,6 @@ EXTENSIONS = {
     ".spacy": "docbin",
 }
 WHOLE_FILES = frozenset(kind for kind, reader in READERS.items() if reader is read_text)
+MARKUPS = WHOLE_FILES - {"text"}  # each is also a value of the setting `markup`
 OBJECTS = frozenset({"jsonl", "json"})
 TABLES = frozenset({"csv", "tsv"})
