@@ -26,6 +26,9 @@ class Member(NamedTuple):
     head: int | None = None
     confidence: float | None = None
     determiner: bool | None = None  # whether a pronoun such as "her" begins a longer mention
+    naming: float | None = None  # the probability that it and the cluster's main mention are one entity
+    is_main: bool = False
+    is_linked: bool = False  # whether a hint of the user's puts it in the cluster
 
 
 class Syntax(NamedTuple):
@@ -50,6 +53,7 @@ class Document:
     scheme: str = ""  # the annotation guidelines that the mentions follow
     syntax: list[Syntax] = field(default_factory=list)  # of each word, or empty
     notes: Counter[str] = field(default_factory=Counter)  # what the reader had to change or leave out
+    parts: dict[str, list[str]] = field(default_factory=dict)  # of each plural entity that has split antecedents
 
     def add_word(self, word: str, *, starts_sentence: bool, space: bool = True, speaker: str = "") -> None:
         """Append a word. `space` tells whether white space follows it."""

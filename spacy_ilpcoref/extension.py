@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,23 +11,19 @@ import numpy as np
 from spacy.tokens import Doc, Span, SpanGroup, Token
 
 from .annotations import hints
-from .annotations.clusters import FORMAT, Member, cluster_keys, find_prefix, read_members, read_record, realign
+from .annotations.clusters import FORMAT, read_record
 from .annotations.corpus import SPEAKERS
 from .annotations.hints import trimmed
-from .annotations.prose import prose_doc
+from .annotations.index import index_of, prefix_of
 from .annotations.record import SolutionReport, read_kept
 from .errors import HintError, SettingError
-from .lang import PRONOUN_VALUES, LanguageData, packaged_language
-from .lang.naming import choose_name
+from .lang import PRONOUN_VALUES
 from .output import pictures
-from .output.markup import rewrite_source
+from .output.chunks import resolve_chunk
+from .output.entities import Entities, entities_of, language_of
+from .output.markup import rewrite
 from .output.resolved import Replacement, Rewriter
 from .scores import Facts, Scores
-
-
-def _language(doc: Doc) -> LanguageData:
-    """A Doc on a bare Vocab, as from a DocBin, has no language, and is taken for English."""
-    return packaged_language(doc.lang_ or "en") or LanguageData({})
 
 
 @dataclass(frozen=True)
@@ -38,28 +33,45 @@ class Cluster:
     doc: Doc
     key: str
 
-    @cached_property
-    def _members(self) -> list[Member]:
-        return read_members(realign(self.doc, self.key))
+    def _place(self) -> tuple[Entities, int]:
+        entities = entities_of(self.doc, self.key.rpartition("_")[0])
+        return entities, entities.index.numbers[self.key]
 
     @property
     def mentions(self) -> list[Span]:
-        return list(realign(self.doc, self.key))
+        """Its spans."""
+        index_of(self.doc, self.key.rpartition("_")[0])  # which realigns them after a change of tokens
+        return list(self.doc.spans[self.key])
 
-    @cached_property
+    @property
     def main(self) -> Span:
         """The mention that names the entity best."""
-        return self.mentions[self._members.index(choose_name(self.doc, self._members, _language(self.doc)).member)]
+        entities, number = self._place()
+        return self.doc.spans[self.key][entities.main_position(number)]
+
+    @property
+    def name(self) -> str:
+        """The string that resolved text uses, or the text of the main mention if no mention can serve as a name."""
+        entities, number = self._place()
+        return Rewriter(self.doc, entities).own_name(number)
+
+    @property
+    def parts(self) -> list[Cluster]:
+        """The clusters that a plural stands for, as a coordination or through split antecedents."""
+        entities, number = self._place()
+        return [Cluster(self.doc, entities.index.keys[part]) for part in entities.parts(number)]
 
     @property
     def label(self) -> str:
-        labels = [member.label for member in self._members]
-        return max(dict.fromkeys(labels), key=labels.count)
+        """The entity's type."""
+        entities, number = self._place()
+        return entities.labels[number]
 
     @property
     def confidences(self) -> list[float | None]:
         """For each mention, the probability that it belongs here. It is None for one that the user added."""
-        return [member.confidence for member in self._members]
+        index = index_of(self.doc, self.key.rpartition("_")[0])
+        return [member.confidence for member in index.members[index.numbers[self.key]]]
 
     @property
     def confidence(self) -> float | None:
@@ -77,11 +89,21 @@ class Cluster:
         return f"{self.main.text}: {self.mentions}"
 
 
+@dataclass(frozen=True)
+class Chunk:
+    """A span's text, in which each entity is named once."""
+
+    span: Span
+    text: str
+    clusters: list[Cluster]  # those that it mentions, in order
+    replacements: list[Replacement]
+
+
 class Coref:
     """The clusters of a Doc under one prefix, and the user's hints about the Doc."""
 
     def __init__(self, doc: Doc, prefix: str | None = None) -> None:
-        self.doc, self.prefix = doc, prefix or find_prefix(doc)
+        self.doc, self.prefix = doc, prefix or prefix_of(doc)
 
     def using(self, prefix: str) -> Coref:
         """The view of another pipe's clusters."""
@@ -89,17 +111,30 @@ class Coref:
 
     @property
     def clusters(self) -> list[Cluster]:
-        return [Cluster(self.doc, key) for key in cluster_keys(self.doc, self.prefix) if len(realign(self.doc, key))]
+        """The clusters, in the order of their keys."""
+        return [Cluster(self.doc, key) for key in index_of(self.doc, self.prefix).keys]
 
     def cluster_of(self, part: Span | Token) -> Cluster | None:
         """The cluster with exactly this span, or with the shortest mention that holds this token."""
-        found = []
-        for key in cluster_keys(self.doc, self.prefix):
-            spans = self.doc.spans[key]
-            for span in spans if spans.attrs.get("tokens") == len(self.doc) else realign(self.doc, key):
-                if span.start <= part.i < span.end if isinstance(part, Token) else _same(span, part):
-                    found.append((len(span), key))
-        return Cluster(self.doc, min(found)[1]) if found else None
+        index = index_of(self.doc, self.prefix, near=self._own(part))
+        if isinstance(part, Token):
+            number = index.by_token.get(part.i)
+        else:
+            number = index.by_span.get((part.start, part.end), (None,))[0]
+        return None if number is None else Cluster(self.doc, index.keys[number])
+
+    def of(self, span: Span | Token) -> Cluster | None:
+        """The cluster that a span names, even if its edges differ from the mention's, as those of `doc.ents` may."""
+        entities = entities_of(self.doc, self.prefix, near=self._own(span))
+        number = entities.named_by(*((span.i, span.i + 1) if isinstance(span, Token) else (span.start, span.end)))
+        return None if number is None else Cluster(self.doc, entities.index.keys[number])
+
+    def _own(self, part: Any) -> Any:
+        if not isinstance(part, Span | Token):
+            raise SettingError(f"Give a Span, such as doc[0:2] or doc.char_span(0, 5), not {part!r:.60}.")
+        if part.doc is not self.doc:
+            raise SettingError("The span belongs to another Doc. Use span.doc._.coref.")
+        return part
 
     @property
     def solution(self) -> SolutionReport | None:
@@ -180,23 +215,42 @@ class Coref:
 
     # Resolved text and pictures.
 
-    def _rewrite(self, span: Span | None, options: dict[str, Any]) -> tuple[str, list[Replacement]]:
-        if span is not None and span.doc is not self.doc:
-            raise SettingError("The span belongs to another Doc. Use span.doc._.coref.")
-        if packaged_language(self.doc.lang_ or "en") is None:
+    def _rewriter(self, span: Span, *, name: Callable[[Cluster], str | None] | None = None, **options: Any) -> Rewriter:
+        if language_of(self.doc) is None:
             raise SettingError(f"Resolved text needs word lists for {self.doc.lang_!r}, and the package has none.")
-        prose, span = prose_doc(self.doc), self.doc[:] if span is None else span
-        rewriter = Rewriter(prose, [cluster._members for cluster in self.clusters], _language(self.doc), **options)
-        text, changes = rewriter.rewrite(prose[span.start : span.end])
-        return (text, changes) if prose is self.doc else rewrite_source(span, changes)
+        if name is not None and not callable(name):
+            raise SettingError(f"`name` is a function from a cluster to a string or None, not {name!r}.")
+        entities = entities_of(self.doc, self.prefix, near=self._own(span))
+        choose = None if name is None else lambda number: name(Cluster(self.doc, entities.index.keys[number]))
+        return Rewriter(self.doc, entities, name=choose, **options)
+
+    def _rewrite(self, span: Span | None, options: dict[str, Any]) -> tuple[str, list[Replacement]]:
+        span = self.doc[:] if span is None else span
+        rewriter = self._rewriter(span, **options)
+        return rewrite(rewriter, span, rewriter.edits(span.start, span.end))
 
     def resolved_text(self, span: Span | None = None, **options: Any) -> str:
-        """The text of the Doc or of a span. The options are `mentions`, `labels`, `min_confidence` and `style`."""
+        """The text of the Doc or of a span, with names in place of the pronouns that the pipeline is sure of.
+
+        The options are `mentions`, `labels`, `min_confidence`, `style` and `name`.
+        """
         return self._rewrite(span, options)[0]
 
     def replacements(self, span: Span | None = None, **options: Any) -> list[Replacement]:
         """What `resolved_text` changes, with the same arguments."""
         return self._rewrite(span, options)[1]
+
+    def chunks(self, spans: Iterable[Span], **options: Any) -> list[Chunk]:
+        """Each span as a text that can be read alone. The options are those of `resolved_text`."""
+        if isinstance(spans, Span | Doc):
+            raise SettingError("chunks() takes several spans, such as doc.sents or [doc[:]].")
+        chunks = []
+        for span in spans:
+            rewriter = self._rewriter(span, **options)
+            text, replacements, numbers = resolve_chunk(rewriter, span)
+            clusters = [Cluster(self.doc, rewriter.index.keys[number]) for number in numbers]
+            chunks.append(Chunk(span, text, clusters, replacements))
+        return chunks
 
     def _entities(self) -> list[pictures.Entity]:
         return [pictures.Entity(c.main.text, c.label, c.confidence, c.mentions) for c in self.clusters]

@@ -2,18 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span, SpanGroup
 from spacy.vocab import Vocab
 
 from ..document import Member
 from ..errors import FormatError
+from .watching import WatchedGroup
 
 DEFAULT_PREFIX = "coref_clusters"
-FORMAT = 1  # of the `attrs` of every span group that this package writes
+# Of the `attrs` of every span group that this package writes. Since 2, a cluster holds what naming needs.
+FORMAT = 2
 _RECORDS = "ilp_coref"
+
+
+class ClusterNotes(NamedTuple):
+    """What a cluster's span group holds about the cluster as a whole."""
+
+    threshold: float = 0.0  # the least confidence at which resolved text replaces its mentions by default
+    parts: Sequence[Sequence[int]] = ()  # for split antecedents, the character offsets of a mention of each
+    name: str = ""  # a name that no mention gives, such as a speaker's
 
 
 def cluster_keys(doc: Doc, prefix: str) -> list[str]:
@@ -23,12 +33,17 @@ def cluster_keys(doc: Doc, prefix: str) -> list[str]:
 
 
 def write_clusters(
-    doc: Doc, prefix: str, clusters: Iterable[Sequence[Member]], record: dict[str, Any] | None = None
+    doc: Doc,
+    prefix: str,
+    clusters: Iterable[Sequence[Member]],
+    record: dict[str, Any] | None = None,
+    *,
+    notes: Mapping[int, ClusterNotes] | None = None,
 ) -> None:
     """Replace the clusters under this prefix.
 
     `record` tells how they were found. It goes into the first group, or with no clusters into `doc.user_data`,
-    since much code takes every group in `doc.spans` for a cluster.
+    since much code takes every group in `doc.spans` for a cluster. `notes` go by the clusters' indices.
     """
     for key in cluster_keys(doc, prefix):
         del doc.spans[key]
@@ -41,7 +56,9 @@ def write_clusters(
             for span, m in zip(spans, members)
         ]
         key, attrs = f"{prefix}_{number}", {"format": FORMAT, "tokens": len(doc), "mentions": details}
-        doc.spans[key] = SpanGroup(doc, name=key, spans=spans, attrs=attrs)
+        if notes and number - 1 in notes:
+            attrs |= {name: value for name, value in notes[number - 1]._asdict().items() if value}
+        doc.spans[key] = WatchedGroup(doc, name=key, spans=spans, attrs=attrs)
     if record is not None and f"{prefix}_1" in doc.spans:
         doc.spans[f"{prefix}_1"].attrs["record"] = record
     elif record is not None:
@@ -84,6 +101,12 @@ def read_members(spans: SpanGroup) -> list[Member]:
         head = span.start + head if head is not None and head < len(span) else None
         members.append(Member(span.start, span.end, span.label_, head, *rest))
     return members
+
+
+def read_notes(spans: SpanGroup) -> ClusterNotes:
+    """The notes of one cluster's span group."""
+    attrs = read_attrs(spans) if "format" in spans.attrs else {}
+    return ClusterNotes(**{name: attrs[name] for name in ClusterNotes._fields if name in attrs})
 
 
 def read_clusters(doc: Doc, prefix: str = DEFAULT_PREFIX) -> list[list[Member]]:

@@ -26,7 +26,8 @@ def add_hint(doc: Doc, key: str, *spans: Span) -> None:
     """Append spans to the hints of one kind."""
     if key not in doc.spans:
         doc.spans[key] = SpanGroup(doc, name=key, attrs={"format": FORMAT})
-    realign(doc, key).extend(spans)
+    for span in spans:  # `extend` would copy the whole group each time
+        doc.spans[key].append(span)
 
 
 def hint_pairs(doc: Doc, key: str) -> list[tuple[Span, Span]]:

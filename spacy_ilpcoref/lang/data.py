@@ -6,11 +6,12 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from ..errors import SettingError
+from .rewriting import RewritingData
 
 FOLDER = Path(__file__).parent
 PRONOUN_VALUES = {
@@ -49,7 +50,6 @@ class LanguageData:
         self.title_spellings: dict[str, str] = data.get("title_spellings", {})
         self.auxiliaries = self._words("auxiliaries")
         self.copulas = self._words("copulas")
-        self.complement_markers = self._words("complement_markers")
         self.adverbs = self._words("adverbs")
         self._adverbials = {tuple(phrase.split()) for phrase in data.get("adverbials", "").split(",")} - {()}
         self.never_names = self._words("never_names")
@@ -60,6 +60,11 @@ class LanguageData:
         }
         self.after_head = self.prepositions | self.relatives | self.conjunctions | self.coordinators
         self.function_words = self.definite | self.indefinite | self.after_head | self.possessive_markers
+
+    @cached_property
+    def rewriting(self) -> RewritingData:
+        """What resolved text needs."""
+        return RewritingData(self.data.get("rewriting", {}))
 
     def _words(self, key: str) -> frozenset[str]:
         return frozenset(self.data.get(key, "").split())

@@ -1,141 +1,185 @@
-"""Which mention names a cluster best, and which of its words to use."""
+"""Which mentions of a cluster can name it, which does so best, and which of its words to use."""
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from spacy.tokens import Doc, Span
-
 from ..document import Member
 from ..scores import PERSON_TYPES
-from .data import LanguageData
+from .data import LanguageData, Pronoun
+from .noun_phrases import is_clause, is_plural, is_quantified, personal_name, short_end
 from .phrases import guess_head, pronoun_of
-from .spelling import BLANK_LINE, plain
+from .tokens import Tokens
 
-_LONG = 6  # a mention of more words loses what follows its head
 _TOO_LONG = 10
+_EDGE_MARKS = frozenset(",;:.-–•#>[]|") | {"--"}
+_MARKUP = re.compile(r"[<>\[\]{}|\\]|://|\n\s*(\n|[-*+•#>]\s|\d+[.)]\s)")
 
 
 class Name(NamedTuple):
     """A mention as the name of its cluster."""
 
     member: Member
-    span: Span | None  # the words to use; None if no mention can stand in for a pronoun
-    proper: bool = False
+    start: int  # the tokens to use
+    end: int
+    head: int
+    proper: bool
+    plural: bool | None  # None where the words do not tell, as for "the Beatles" and "Siemens"
+    merit: tuple[bool, ...] = ()  # the greater, the better a name it is
 
 
-def starts_sentence(doc: Doc, index: int) -> bool:
-    """Whether a capital at this token may be owed to its place alone."""
-    while index and not plain(doc[index - 1].text):
-        index -= 1
-        if BLANK_LINE.search(doc[index].text):
-            return True
-    return not index or bool(doc[index].is_sent_start) or plain(doc[index - 1].text)[-1] in '.!?:"'
+class Namer:
+    """Finds names among the mentions of one Doc. Offsets count its tokens."""
 
+    def __init__(self, tokens: Tokens, language: LanguageData) -> None:
+        self.tokens, self.language, self.rules = tokens, language, language.rewriting
 
-def is_common_word(doc: Doc, index: int, language: LanguageData) -> bool:
-    """Whether a capitalised token is an ordinary word that only opens a sentence."""
-    token = doc[index]
-    if not token.text.istitle() or not starts_sentence(doc, index):
-        return False
-    if token.pos_ and token.lower_ not in language.titles:
-        return token.pos_ != "PROPN"
-    return token.lower_ in language.function_words or language.is_common(token.lower_)
+    def pronoun(self, member: Member) -> Pronoun | None:
+        """The features of a mention that is a pronoun."""
+        places = self.tokens.filled(member.start, min(member.end, member.start + 6))
+        return pronoun_of(self.tokens.words[places[0]], self.language) if len(places) == 1 else None
 
+    def head(self, member: Member) -> int:
+        """The token of a mention's head, which is guessed if the scorers gave none."""
+        places = self.tokens.filled(member.start, member.end) or [member.start]
+        if member.head in places and self.tokens.lowers[member.head] not in self.language.possessive_markers:
+            return member.head
+        return places[guess_head([self.tokens.lowers[place] for place in places], 0, len(places), self.language)]
 
-def choose_name(doc: Doc, members: Sequence[Member], language: LanguageData) -> Name:
-    """The best of `rank_names`, or else the first mention that is no pronoun."""
-    if names := rank_names(doc, members, language):  # "Acme" before "Acme's"
-        alike = (name for name in names if str(name.span) == str(names[0].span))
+    def rank(self, members: Sequence[Member]) -> list[Name]:
+        """The mentions that can take a pronoun's place, the best first.
+
+        A proper name goes before a description. Among proper names, a common last word counts and then a full name.
+        Among descriptions, the number of the cluster's pronouns counts. After that, the earlier mention wins.
+        """
+        words, ends = self.tokens.words, {member.end for member in members}
+        pronouns = [self.pronoun(member) for member in members]
+        found = (self.name(member) for member, pronoun in zip(members, pronouns) if pronoun is None)
+        names = [name for name in found if name and (name.proper or not self._is_predicate(name.member, ends))]
+        lasts = Counter(words[name.end - 1].lower() for name in names)
+        numbers = Counter(pronoun.number for pronoun in pronouns if pronoun and pronoun.person)
+        commonest = max(lasts.values(), default=0)
+
+        def merit(name: Name) -> tuple[bool, ...]:
+            if not name.proper:
+                fits = numbers["plural" if name.plural else "singular"] * 2 >= numbers["singular"] + numbers["plural"]
+                return False, fits or name.plural is None, False
+            used = [word for word in words[name.start : name.end] if word]
+            is_full = 2 <= len(used) <= 4 and all(word[0].isupper() for word in used)
+            return True, lasts[used[-1].lower()] * 4 >= commonest, is_full
+
+        return sorted((name._replace(merit=merit(name)) for name in names), key=lambda name: name.merit, reverse=True)
+
+    def best(self, names: Sequence[Name]) -> Name:
+        """The first of some ranked names, or its shortest mention if it recurs: "Acme" goes before "Acme's"."""
+        alike = (name for name in names if self.key(name) == self.key(names[0]))
         return min(alike, key=lambda name: name.member.end - name.member.start)
-    nominal = (m for m in members if m.end - m.start > 1 or not pronoun_of(plain(doc[m.start].text), language))
-    return Name(next(nominal, members[0]), None)
 
+    def key(self, name: Name) -> tuple[str, ...]:
+        """What is equal for two mentions that give the same name."""
+        return tuple(word for word in self.tokens.lowers[name.start : name.end] if word)
 
-def rank_names(doc: Doc, members: Sequence[Member], language: LanguageData) -> list[Name]:
-    """A proper name before a description, then the commonest head word, then the fuller and the earlier mention."""
-    # In "chose it as the venue", the second mention only says what the first is.
-    complements = {m.end + 1 for m in members if doc[m.end : m.end + 1].text in language.complement_markers}
-    found = (_name(doc, member, language) for member in members)
-    names = [name for name in found if name and (name.proper or name.member.start not in complements)]
-    lasts = Counter(name.span[-1].lower for name in names if name.span)
+    def stand_in(self, members: Sequence[Member]) -> Member:
+        """The main mention of a cluster that has no name: the first that is no pronoun, or else the first."""
+        return next((member for member in members if self.pronoun(member) is None), members[0])
 
-    def merit(name: Name) -> tuple[int, ...]:
-        assert name.span is not None
-        words = [token for token in name.span if not token.is_space]
-        full = 2 <= len(words) <= 4 and all(token.text[0].isupper() for token in words)
-        return name.proper, name.proper and lasts[words[-1].lower] * 4 >= max(lasts.values()), name.proper and full
+    def _is_predicate(self, member: Member, ends: set[int]) -> bool:
+        """A description after a copula, or tied to its own entity by a preposition, only says what that entity is."""
+        before = next(self.tokens.onward(member.start - 1, -1), None)
+        word = "" if before is None else self.tokens.lowers[before]
+        if word in self.language.prepositions:  # "chose it as the venue"
+            return before in ends
+        subject = "" if before is None else self.tokens.lower(before - 1, -1)
+        return word in self.language.copulas and subject not in self.language.never_names  # but "there was a king"
 
-    return sorted(names, key=merit, reverse=True)
-
-
-def _name(doc: Doc, member: Member, language: LanguageData) -> Name | None:
-    tokens = [index for index in range(member.start, member.end) if plain(doc[index].text)]
-    texts = [plain(doc[index].text) for index in tokens]
-    lowers = [text.lower() for text in texts]
-    if not tokens or (len(tokens) == 1 and pronoun_of(texts[0], language)):
-        return None
-    opener = language.pronouns.get(lowers[0])
-    if (opener and not opener.roles & {"determiner", "demonstrative"}) or lowers[0] in language.never_names:
-        return None
-    head = tokens.index(member.head) if member.head in tokens else guess_head(lowers, 0, len(tokens), language)
-    end = _short_end(lowers, head, language)
-    while end > 1 and (lowers[end - 1] in language.possessive_markers or lowers[end - 1] in ",;:.-"):
-        end -= 1
-    head = min(head, end - 1)
-    # A capitalised word such as "May" or "Will" is no verb.
-    clause = any(
-        text in language.auxiliaries or text in language.copulas - language.possessive_markers for text in texts[:end]
-    )
-    proper = texts[head][0].isupper() and not is_common_word(doc, tokens[head], language)
-    proper = proper and lowers[0] not in language.indefinite
-    predicate = tokens[0] > 0 and plain(doc[tokens[0] - 1].lower_) in language.copulas and not proper
-    if clause or predicate or end > _TOO_LONG or lowers[:end].count('"') % 2:
-        return None
-    start = 0
-    if proper and member.label in PERSON_TYPES:
-        start, end = _personal_name(texts[:end], head, language)
-    return Name(member, doc[tokens[start] : tokens[end - 1] + 1], proper)
-
-
-def _personal_name(texts: list[str], head: int, language: LanguageData) -> tuple[int, int]:
-    """The words of "bar owner Ana Holt" or "Ana Holt of Acme" that are the name. "The Prime Minister" stays whole."""
-    start, end = head, head + 1
-    while start and texts[start - 1][0].isupper():
-        start -= 1
-    while end < len(texts) and texts[end][0].isupper():
-        end += 1
-    lowers = [text.lower() for text in texts]
-    described = any(word in language.function_words for word in lowers[:head])
-    listed = any(word in language.coordinators for word in lowers)
-    follows_a_name = any(word[0].isupper() for word in texts[1:start])
-    if end - start < 2 or described or listed or follows_a_name:
-        return 0, len(texts)
-    if start and lowers[start - 1] == "-":  # "ex-President Holt"
+    def name(self, member: Member) -> Name | None:
+        """The name that a mention gives, or None for a clause, a quantified phrase, markup and the like."""
+        tokens, language = self.tokens, self.language
+        places = tokens.filled(member.start, member.end)
+        while places and tokens.words[places[0]] in _EDGE_MARKS:
+            del places[0]
+        words, lowers = [tokens.words[i] for i in places], [tokens.lowers[i] for i in places]
+        if not any(word[0].isalnum() for word in words):
+            return None
+        head = self.head(member)
+        head = places.index(head) if head in places else guess_head(lowers, 0, len(lowers), language)
+        end = short_end(lowers, head, language)
+        while end > 1 and (lowers[end - 1] in language.possessive_markers or lowers[end - 1] in _EDGE_MARKS):
+            end -= 1
+        head = min(head, end - 1)
+        proper = words[head][0].isupper() and not self.is_common_word(places[head])
+        proper = proper and lowers[0] not in self.rules.made_definite
+        is_title = proper and words[0][0].isupper() and len(words) > 1 and not tokens.starts_sentence(places[0])
+        if not is_title and (is_quantified(lowers[:end], language) or self._is_clause(member, places, head, end)):
+            return None
         start = 0
-    has_affiliation = end < len(texts) and lowers[end] in language.prepositions
-    if not has_affiliation or lowers[end - 1] in language.titles:  # "Crown Prince of Norway" is all one name
-        end = len(texts)
-    return start, end
+        if proper and member.label in PERSON_TYPES:
+            start, end = personal_name(words[:end], head, language)
+        is_unbalanced = lowers[start:end].count('"') % 2 or lowers[start:end].count("(") != lowers[start:end].count(")")
+        if end - start > _TOO_LONG or is_unbalanced or (end - start == 1 and pronoun_of(words[start], language)):
+            return None
+        first, last = places[start], places[end - 1]
+        if _MARKUP.search(tokens.text(first, last + 1).removesuffix(tokens.spellings[last].after)):
+            return None
+        plural = is_plural(lowers[start:end], language, proper=proper)
+        return Name(member, first, last + 1, places[head], proper, plural)
 
+    def _is_clause(self, member: Member, places: list[int], head: int, end: int) -> bool:
+        tokens = self.tokens
+        words = [tokens.words[place] for place in places]
+        if tokens.starts_sentence(places[0]) and self.is_common_word(places[0]):
+            words[0] = words[0].lower()
+        is_sentence = tokens.starts_sentence(places[0]) and "." in (tokens.lower(member.end), words[-1])
+        if is_sentence and len(words) > 2 and words[head].islower() and end >= len(words) - 1:
+            return True
+        if tokens.pos[places[head]] in ("VERB", "AUX") and head > 0 and words[0] not in self.language.function_words:
+            return True
+        return is_clause(words[:end], self.language, follows=[word.lower() for word in words[end:]])
 
-def _short_end(lowers: list[str], head: int, language: LanguageData) -> int:
-    """Where brackets, an apposition or a relative clause begin. The commas of a list are no such place."""
-    rest = lowers[head + 1 :]
-    listed = any(word in language.coordinators for word in rest) and not any(w in language.relatives for w in rest)
-    listed = listed and not any(word in language.prepositions or word == "(" for word in rest)
-    for index in range(head + 1, len(lowers)):
-        word = lowers[index]
-        if word in ("(", "[", "--", ":", ";") or word in language.relatives or (word == "," and not listed):
-            break
-    else:
-        index = len(lowers)
-    if index > head + 1 and not listed and lowers[head + 1] not in language.possessive_markers:
-        attached = lowers[head + 1] in language.prepositions or lowers[head + 1] in language.coordinators
-        if index > _LONG or (not attached and language.is_participle(lowers[head + 1])):
-            return head + 1
-        if any(word in language.pronouns and word not in language.definite for word in lowers[head + 1 : index]):
-            return head + 1
-    return index
+    def is_common_word(self, index: int) -> bool:
+        """Whether a capitalised token is an ordinary word that only opens a sentence."""
+        tokens, language = self.tokens, self.language
+        word, lower = tokens.words[index], tokens.lowers[index]
+        if not word.istitle() or not tokens.starts_sentence(index):
+            return False
+        if lower in language.function_words or lower in language.pronouns or lower in self.rules.numerals:
+            return True
+        is_in_name = not tokens.spellings[index].after and "".join(tokens.words[index + 1 : index + 2])[:1].isupper()
+        if is_in_name or lower in language.titles or word in tokens.capitalised:
+            return False
+        if tokens.pos[index]:
+            return tokens.pos[index] != "PROPN"
+        return lower in tokens.vocabulary or language.is_common(lower)
+
+    def spell(self, name: Name) -> list[str]:
+        """Each token of a name with its space, as it reads on a later mention in the middle of a sentence."""
+        tokens, rules, first = self.tokens, self.rules, self.tokens.lowers[name.start]
+        words = [tokens.spellings[i].typed + " " * tokens.spaces[i] for i in range(name.start, name.end)]
+        if self.is_common_word(name.start):
+            words[0] = words[0][0].lower() + words[0][1:]
+        if len(words) > 1 and not name.proper:
+            if first in rules.made_definite:
+                words[0] = rules.made_definite[first] + " "
+            elif name.plural and rules.is_numeral(first) and tokens.spaces[name.start]:
+                words[0] = f"{rules.article} {words[0]}"
+        following = tokens.lower(name.end) if name.end < name.member.end else ""
+        is_narrowed = following[:1].isalpha() and not name.proper  # "students who cheat" are not all students
+        if is_narrowed and first not in self.language.function_words and not rules.is_numeral(first) and name.plural:
+            is_possessed = not self.language.possessive_markers.isdisjoint(tokens.lowers[name.start : name.end])
+            words[0] = words[0] if is_possessed else f"{rules.article} {words[0]}"
+        return words
+
+    def number_of(self, text: str) -> bool | None:
+        """Whether a name that is no mention of the text is plural."""
+        words = text.split()
+        lowers = [word.lower() for word in words]
+        return is_plural(
+            lowers, self.language, proper=not words[guess_head(lowers, 0, len(words), self.language)].islower()
+        )
+
+    def join(self, names: Sequence[str]) -> str:
+        """Several names as one coordination."""
+        return f"{', '.join(names[:-1])} {self.rules.conjunction or '&'} {names[-1]}"

@@ -11,7 +11,7 @@ from spacy.tokens import Span
 
 from ..annotations.prose import markup_of
 from ..text.markup.mask import HIDDEN, visible
-from .resolved import Replacement
+from .resolved import Edit, Replacement, Rewriter
 
 _MARKDOWN_SIGN = re.compile(r"[\\`*\[\]<|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 
@@ -36,14 +36,20 @@ def write_in(text: str, *, source: str, prose: str, markup: str) -> str:
 
 def rewrite_source(span: Span, changes: Iterable[Replacement]) -> tuple[str, list[Replacement]]:
     """The text of a span with the changes that were made to the same span of its `prose_doc`, and their new offsets."""
-    source, markup = span.doc.text, markup_of(span.doc) or ""
-    done, end = (0, len(source)) if len(span) == len(span.doc) else (span.start_char, span.end_char)
-    parts, records, length = [], [], 0
+    source, markup = span.text_with_ws if len(span) == len(span.doc) else span.text, markup_of(span.doc) or ""
+    parts, records, done, length = [], [], 0, 0
     for change in changes:
-        original = source[change.start : change.end]
+        first, last = change.start - span.start_char, change.end - span.start_char
+        original = source[first:last]
         text = write_in(change.text, source=original, prose=change.original, markup=markup)
-        parts += [source[done : change.start], text]
-        start = length + change.start - done
-        done, length = change.end, start + len(text)
+        parts += [source[done:first], text]
+        start = length + first - done
+        done, length = last, start + len(text)
         records.append(replace(change, original=original, text=text, new_start=start, new_end=length))
-    return "".join(parts) + source[done:end], records
+    return "".join(parts) + source[done:], records
+
+
+def rewrite(rewriter: Rewriter, span: Span, edits: Iterable[Edit]) -> tuple[str, list[Replacement]]:
+    """A span's text after some edits, in the Doc's markup if it has any, and the replacements in it."""
+    text, changes = rewriter.apply(span, edits)
+    return rewrite_source(span, changes) if markup_of(span.doc) else (text, changes)

@@ -1,0 +1,49 @@
+"""The `rewriting` part of a language file: the words and patterns that naming and inflection need."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+
+class RewritingData:
+    """docs/training.md explains each key. A language that lacks one goes without that step."""
+
+    def __init__(self, data: dict[str, Any]) -> None:
+        def words(key: str) -> frozenset[str]:
+            return frozenset(data.get(key, "").split())
+
+        def pattern(key: str) -> re.Pattern[str]:
+            return re.compile(data.get(key, "(?!)"))
+
+        # Names.
+        self.possessive: dict[str, str] = data.get("possessive", {})
+        self.article: str = data.get("article", "")
+        self.made_definite: dict[str, str] = data.get("made_definite", {})
+        self.conjunction: str = data.get("conjunction", "")
+        self.quantifiers, self.numerals, self.amounts = words("quantifiers"), words("numerals"), words("amounts")
+        self.partitive, self.pro_forms = words("partitive"), words("pro_forms")
+        self.plural_ending, self.plurals = pattern("plural_ending"), words("plurals")
+        self.singulars, self.either_number = words("singulars"), words("either_number")
+        self.singular_words = words("singular_words")
+        # Verbs.
+        self.contractions: dict[str, list[str]] = data.get("contractions", {})
+        self.always_perfect, self.perfect_lemma = words("always_perfect"), data.get("perfect_lemma", "")
+        self.singular_verbs: dict[str, str] = data.get("singular_verbs", {})
+        self.singular_endings: list[list[str]] = data.get("singular_endings", [])
+        self.modals, self.pasts, self.past_ending = words("modals"), words("pasts"), pattern("past_ending")
+        self.present_or_past, self.present_or_participle = words("present_or_past"), words("present_or_participle")
+        self.not_present, self.also_verbs = pattern("not_present"), words("also_verbs")
+        self.negations = words("negations")
+        self.double_object_verbs, self.dative = words("double_object_verbs"), words("dative")
+        # Pronouns.
+        self.capitalised_pronouns = words("capitalised_pronouns")
+        self.idioms = re.compile("|".join(f"(?: {idiom} )" for idiom in data.get("idioms", ())) or "(?!)")
+
+    def is_past(self, word: str) -> bool:
+        """Whether a lowercase word is listed as a past tense, or ends like one."""
+        return word in self.pasts or bool(self.past_ending.search(word))
+
+    def is_numeral(self, word: str) -> bool:
+        """Whether a lowercase word is a whole number, in letters or digits."""
+        return word in self.numerals or word.replace(",", "").isdecimal()
