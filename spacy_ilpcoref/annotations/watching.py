@@ -31,7 +31,7 @@ class WatchedGroup(SpanGroup):
     extend = _group_edit(SpanGroup.extend)
     from_bytes = _group_edit(SpanGroup.from_bytes)
     __iadd__ = _group_edit(SpanGroup.__iadd__)  # type: ignore[attr-defined]
-    __setitem__ = _group_edit(SpanGroup.__setitem__)  # type: ignore[attr-defined]
+    __setitem__ = _group_edit(SpanGroup.__setitem__)  # type: ignore[attr-defined, index]
     __delitem__ = _group_edit(SpanGroup.__delitem__)  # type: ignore[attr-defined]
 
 

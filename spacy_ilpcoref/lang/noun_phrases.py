@@ -116,7 +116,8 @@ def conjuncts(
 
     `inner` are the mentions within `whole`, in text order and outer ones first. `lowers` is empty for white space.
     """
-    rules, found, position, is_joined = language.rewriting, [], whole[0], False
+    rules, position, is_joined = language.rewriting, whole[0], False
+    found: list[tuple[int, int]] = []
     for start, end in inner:
         if start < position or (start, end) == whole:
             continue

@@ -72,7 +72,7 @@ class Verbs:
 
     def _clause(self, index: int) -> tuple[list[int], str]:
         """The tokens after this one up to the end of its sentence, and the mark that ends it."""
-        places = []
+        places: list[int] = []
         for place in islice(self.tokens.onward(index + 1), _LONGEST_CLAUSE):
             if self.tokens.words[place] in _CLAUSE_ENDS:
                 return places, self.tokens.words[place]

@@ -66,12 +66,13 @@ class Entities:
         """The probability that a mention and its cluster's main mention are one entity.
 
         The pipeline stores it for the main mention that it chose. For any other, the two mentions' own confidences
-        give an estimate.
+        give an estimate. Format 1 has only the mention's own.
         """
         if member.confidence is None:
             return 1.0
-        main = self.main(cluster)
-        if main.is_main and member.naming is not None:
+        if member.naming is None:
+            return member.confidence
+        if (main := self.main(cluster)).is_main:
             return member.naming
         return round(member.confidence * (1.0 if main.confidence is None else main.confidence), 3)
 
