@@ -3,7 +3,7 @@
 import codecs
 import json
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import BadParameter, Option
 
@@ -57,6 +57,17 @@ Settings = Annotated[
         metavar="NAME=VALUE",
         help="A setting of ilp_coref, as JSON or plain text, such as singletons=true. May be repeated.",
     ),
+]
+CoverageName = Annotated[
+    Literal["auto", "complete", "chains", "entities", "links"] | None,
+    Option(
+        "--coverage",
+        help="What the corpus marks: every mention (complete), all but singletons (chains), some entities in full "
+        "(entities), or only some mentions (links). With auto, it is guessed.",
+    ),
+]
+StartingScorers = Annotated[
+    str, Option("--scores", metavar="bundled|fast|PATH", help="The trained scorers to start from.")
 ]
 Singletons = Annotated[bool, Option("--singletons/--no-singletons", help="Count clusters of one mention, or not.")]
 Json = Annotated[bool, Option("--json", help="Print JSON, with fractions in place of percentages.")]

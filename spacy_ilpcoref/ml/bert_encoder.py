@@ -62,7 +62,7 @@ def build_bert_encoder(width: int, window: int) -> Model:
     `attrs["weights"]` holds "layers" (see `bert.StoredLayer`), the number of "heads", the embeddings "positions" and
     "hints", and their "norm.weight" and "norm.bias".
     """
-    attrs = {"weights": None, "table": None, "runtime": Runtime(), "batch_words": _GROUP}
+    attrs = {"weights": None, "table": None, "runtime": Runtime(), "batch_words": _GROUP, "frozen": True}
     return Model("ilpcoref_bert", _forward, init=_init, dims={"nO": width, "nW": window}, attrs=attrs, ops=OPS)
 
 

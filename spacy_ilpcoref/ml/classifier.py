@@ -22,6 +22,8 @@ from .layers import (
     masked,
     named_layers,
     scatter_into,
+    set_weights,
+    weights,
 )
 
 
@@ -62,6 +64,16 @@ def build_classifier(width: int, hidden_width: int) -> Model:
         attrs={"input_width": width},
         ops=OPS,
     )
+
+
+def add_classes(model: Model, count: int) -> None:
+    """Give a classifier more outputs, which start as unlikely. The layer is a new one, as optimizers know the old."""
+    old = model.get_ref("output")
+    matrix, bias = weights(old, "W", "b")
+    new = dense(len(matrix), len(bias) + count, scale=old.attrs["scale"])
+    set_weights(new, W=np.pad(matrix, ((0, 0), (0, count))), b=np.append(bias, [bias.min()] * count))
+    model.replace_node(old, new)
+    model.set_dim("nO", len(bias) + count, force=True)
 
 
 def _init(model: Model, X: Any = None, Y: Any = None) -> None:

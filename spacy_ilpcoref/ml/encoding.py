@@ -5,6 +5,7 @@ gradient of `vectors`. It is registered as an architecture, and `ilp_coref_encod
 
 - `attrs["table"]` gets the `PieceTable` of [initialize] before the model is initialized, and is saved with it.
 - `attrs["batch_words"]` is how many words it wants in one call when predicting, if there are as many.
+- `attrs["frozen"]` is true if training changes none of its weights, so that each text needs encoding only once.
 - A node with a method `step(optimizer)` updates weights that thinc does not hold.
 """
 

@@ -31,9 +31,12 @@ class AttributeClassifier(Classifier):
             parts = zip(ATTRIBUTES, _by_attribute(rows))
             write_scores(doc, attributes={name: np.exp(log_softmax(part)) for name, part in parts})
 
-    def get_loss(self, examples: Iterable[Example], scores: Array) -> tuple[float, Array]:  # type: ignore[override]
-        """Cross-entropy over the values that the gold entities show."""
+    def get_loss(  # type: ignore[override]
+        self, examples: Iterable[Example], scores: Array, *, anchor: Array | None = None
+    ) -> tuple[float, Array]:
+        """Cross-entropy over the values that the gold entities show. The others keep those of the `anchor`."""
         found = self.labelled(examples)
         known = np.vstack([known_attributes(item.mentions.kinds, item.entities, item.labels) for item in found])
-        losses, gradients = zip(*map(cross_entropy, _by_attribute(scores), known.T))
+        anchors = [None] * len(ATTRIBUTES) if anchor is None else _by_attribute(anchor)
+        losses, gradients = zip(*map(cross_entropy, _by_attribute(scores), known.T, anchors))
         return sum(losses), np.hstack(gradients)

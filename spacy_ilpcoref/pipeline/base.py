@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from spacy.training import Example, validate_examples
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
+from ..annotations.coverage import Coverage, coverage_of, stated_coverage
 from ..errors import ScorerError, SettingError
 from ..lang import LanguageData, packaged_language, read_language
 from ..ml.encoding import join_encodings
@@ -30,6 +32,26 @@ class Component(SavedState, TrainablePipe):  # type: ignore[misc]
     def __init__(self, vocab: Vocab, model: Model, name: str) -> None:
         self.vocab, self.model, self.name = vocab, model, name
         self.cfg: dict[str, Any] = {}
+        self._is_loaded = False
+        self._anchor: Model | None = None
+
+    def anchor(self, examples: Sequence[Example]) -> Model | None:
+        """The model as it was loaded, if the examples are for fine-tuning, which they are if they state a coverage.
+
+        Where their labels say nothing, the anchor's output is the target. So the unknown is neither learned as
+        negative, nor left to drift while the rest is learned.
+        """
+        if not self._is_loaded:
+            if any(coverage_of(example.reference) < Coverage.COMPLETE for example in examples):
+                raise SettingError(
+                    f"Partial labels need trained scorers to start from, and {self.name!r} is new. Take it from a "
+                    "'source', as the config of `ilpcoref init-config` does, or set the coverage to 'complete'."
+                )
+        elif any(stated_coverage(example.reference) is not None for example in examples):
+            if self._anchor is None:
+                self._anchor = self.model if self.model.attrs.get("frozen") else deepcopy(self.model)
+            return self._anchor
+        return None
 
     def require_trained(self) -> None:
         """Raise a ScorerError unless the component was initialized or loaded."""
@@ -50,7 +72,7 @@ class Component(SavedState, TrainablePipe):  # type: ignore[misc]
                 raise ScorerError(
                     f"The weights of {self.name!r} fit another model. Use their config. ({error})"
                 ) from None
-        self.cfg = state["cfg"]
+        self.cfg, self._is_loaded, self._anchor = state["cfg"], bool(state["cfg"]), None
 
 
 class Scorer(Component):
@@ -80,6 +102,7 @@ class Scorer(Component):
                 f"language_data to its path under [initialize.components.{self.name}]."
             )
         self.cfg = {"language": language.data, "encoder_id": None}  # any encoder will do until the first update
+        self._is_loaded = False
         self.prepare(get_examples)
         self.model.initialize()
         if hasattr(self.model, "fit"):  # a convex model goes straight to its optimum
@@ -121,11 +144,15 @@ class Scorer(Component):
                 )
         return spaces
 
-    def model_input(self, inputs: Any, spaces: Sequence[Workspace]) -> Any:
+    def model_input(self, inputs: Any, spaces: Sequence[Workspace], *, for_anchor: bool = False) -> Any:
         """The inputs as the model takes them. They must cover all words of these workspaces."""
         if not self.reads_encoding:
             return inputs
-        return inputs, join_encodings([space.encoding for space in spaces if space.encoding and len(space.words)])
+        encodings = [(for_anchor and space.anchor) or space.encoding for space in spaces if len(space.words)]
+        return inputs, join_encodings([encoding for encoding in encodings if encoding])
+
+    def adapt(self, examples: Sequence[Example]) -> None:
+        """In fine-tuning, make room in the model for what is new in a batch."""
 
     def update(
         self,
@@ -143,9 +170,13 @@ class Scorer(Component):
         spaces = self.workspaces((example.predicted for example in examples), training=True)
         examples = [example for example, space in zip(examples, spaces) if len(space.words)]
         if examples and not hasattr(self.model, "fit") and (inputs := self.training_input(examples)) is not None:
+            before = {}
+            if (anchor := self.anchor(examples)) is not None:
+                before["anchor"] = anchor.predict(self.model_input(inputs, spaces, for_anchor=True))
+                self.adapt(examples)
             set_dropout_rate(self.model, drop)
             outputs, backprop = self.model.begin_update(self.model_input(inputs, spaces))
-            loss, gradient = self.get_loss(examples, outputs)
+            loss, gradient = self.get_loss(examples, outputs, **before)
             d_vectors = backprop(gradient)
             if self.reads_encoding:
                 for space, part in zip(spaces, split_rows(d_vectors, [len(space.words) for space in spaces])):

@@ -8,7 +8,9 @@ import numpy as np
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..annotations.coverage import Coverage
 from ..annotations.scores import write_scores
+from ..ml.classifier import add_classes
 from ..ml.layers import split_rows
 from ..scores import Array, log_softmax
 from ..text.mentions import Mentions
@@ -16,13 +18,15 @@ from .base import GetExamples, MentionLevelScorer
 from .workspace import Labelled, workspace_of
 
 
-def cross_entropy(logits: Array, classes: Array) -> tuple[float, Array]:
-    """The loss and its gradient, over the rows whose class is not -1."""
-    known = np.flatnonzero(classes >= 0)
-    log_probabilities = log_softmax(logits)
-    gradient = np.exp(log_probabilities) * (classes >= 0)[:, None]
-    gradient[known, classes[known]] -= 1
-    return -float(log_probabilities[known, classes[known]].sum()), gradient
+def cross_entropy(logits: Array, classes: Array, anchor: Array | None = None) -> tuple[float, Array]:
+    """The loss and its gradient. A row whose class is -1 has the logits `anchor` as its goal, or else no goal."""
+    known, log_probabilities = classes >= 0, log_softmax(logits)
+    goal = np.zeros_like(log_probabilities)
+    goal[known, classes[known]] = 1
+    if anchor is not None:  # it lacks the classes that were added since
+        goal[~known, : anchor.shape[1]] = np.exp(log_softmax(anchor[~known]))
+    gradient = np.exp(log_probabilities) * goal.sum(axis=1, keepdims=True) - goal
+    return float((goal * (np.log(np.maximum(goal, 1e-30)) - log_probabilities)).sum()), gradient
 
 
 class Classifier(MentionLevelScorer):
@@ -48,9 +52,11 @@ class Classifier(MentionLevelScorer):
         texts = [item.mentions for item in self.labelled(examples)]
         return texts if any(texts) else None
 
-    def get_loss(self, examples: Iterable[Example], scores: Array) -> tuple[float, Array]:  # type: ignore[override]
-        """Cross-entropy over the mentions whose class is known."""
-        return cross_entropy(scores, self.instances(list(examples))[1])
+    def get_loss(  # type: ignore[override]
+        self, examples: Iterable[Example], scores: Array, *, anchor: Array | None = None
+    ) -> tuple[float, Array]:
+        """Cross-entropy over the mentions whose class is known. The others keep the classes of the `anchor`."""
+        return cross_entropy(scores, self.instances(list(examples))[1], anchor)
 
 
 class AnaphoricityClassifier(Classifier):
@@ -61,7 +67,12 @@ class AnaphoricityClassifier(Classifier):
 
     def classes(self, labelled: Labelled) -> list[int]:
         first: dict[int, int] = {}
-        return [int(first.setdefault(entity, i) != i) for i, entity in enumerate(labelled.entities.tolist())]
+        classes = [int(first.setdefault(entity, i) != i) for i, entity in enumerate(labelled.entities.tolist())]
+        if labelled.coverage < Coverage.CHAINS:  # an entity's first mark may have an unmarked antecedent
+            for index in first.values():
+                if not labelled.known(np.arange(index), np.full(index, index)).all():
+                    classes[index] = -1
+        return classes
 
     def set_annotations(self, docs: Iterable[Doc], scores: Sequence[Array]) -> None:
         """Write the log-odds as `anaphoricity`."""
@@ -86,9 +97,20 @@ class EntityTypeClassifier(Classifier):
         self.cfg["labels"] = sorted(labels - {""}) or [""]
         self.model.set_dim("nO", len(self.labels), force=True)
 
+    def adapt(self, examples: Sequence[Example]) -> None:
+        """Add the types that the scorer does not have yet."""
+        labels = {label for item in self.labelled(examples) for label in item.labels}
+        if new := sorted(label for label in labels - {""} if self._number(label) < 0):
+            self.cfg["labels"] = [*self.labels, *new]
+            add_classes(self.model, len(new))
+
+    def _number(self, label: str) -> int:
+        """The place of a type among `labels`. One in capitals, such as "PERSON", also matches its lowercase form."""
+        return next((self.labels.index(form) for form in (label, label.lower()) if form in self.labels), -1)
+
     def classes(self, labelled: Labelled) -> list[int]:
-        numbers = {label: number for number, label in enumerate(self.labels)}
-        return [numbers.get(label, -1) for label in labelled.labels]
+        numbers = {label: self._number(label) for label in set(labelled.labels)}
+        return [numbers[label] for label in labelled.labels]
 
     def set_annotations(self, docs: Iterable[Doc], scores: Sequence[Array]) -> None:
         """Write the log-probabilities as `types`, and their `labels`."""

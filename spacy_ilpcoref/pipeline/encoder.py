@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
@@ -22,8 +22,9 @@ from ..ml.layers import Backprop, split_rows
 from ..ml.pieces import PieceTable
 from ..scores import Array
 from .base import Component, GetExamples, Scorer
-from .host import updated_after
-from .workspace import Gradient, workspace_of
+from .host import is_running, updated_after
+from .memory import Memory, shared_memory
+from .workspace import Gradient, Workspace, workspace_of
 
 
 @dataclass(eq=False)
@@ -37,6 +38,12 @@ class _Step:
     optimizer: Optimizer | None = None  # set if the update was asked for before any scorer had run
 
 
+def _by_doc(docs: Iterable[Doc], encoding: Encoding) -> Iterator[tuple[Workspace, Encoding]]:
+    spaces = [workspace_of(doc) for doc in docs]
+    counts = [len(space.words) for space in spaces]
+    return zip(spaces, map(Encoding, split_rows(encoding.vectors, counts), split_rows(encoding.lexical, counts)))
+
+
 class Encoder(Component):
     """Runs any model with the interface of `ml.encoding`.
 
@@ -47,6 +54,7 @@ class Encoder(Component):
         super().__init__(vocab, model, name)
         self.scheme = scheme
         self._step: _Step | None = None
+        self._memory: Memory | None = None  # made by the first update
 
     def initialize(  # type: ignore[override]
         self,
@@ -59,7 +67,8 @@ class Encoder(Component):
         """`schemes` names the annotation guidelines among the training data, the default first."""
         if len(schemes or ()) > MAX_SCHEMES:
             raise SettingError(f"The encoder tells at most {MAX_SCHEMES} schemes apart. List fewer.")
-        self.model.attrs["table"] = table
+        self.model.attrs["table"] = table or self.model.attrs.get("table")  # `spacy debug data` initializes a source
+        self._is_loaded, self._memory = False, None
         self.model.initialize()
         self.cfg = {"schemes": list(schemes or ()), "id": uuid4().hex}
 
@@ -82,15 +91,18 @@ class Encoder(Component):
         self._finish_step()
         docs = list(docs)
         inputs = self._input(docs, docs)
-        return self.model.predict(inputs) if any(inputs.texts) else None
+        if not any(inputs.texts):
+            return None
+        memory = shared_memory() or (self._memory if self._memory and is_running(Language.evaluate) else None)
+        if memory and self.model.attrs.get("frozen"):
+            return memory.encode(self.model, inputs)
+        return self.model.predict(inputs)
 
     def set_annotations(self, docs: Iterable[Doc], scores: Encoding | None) -> None:
         """Put each Doc's part of the encoding into its workspace."""
         if scores is not None:
-            spaces = [workspace_of(doc) for doc in docs]
-            counts = [len(space.words) for space in spaces]
-            for space, *parts in zip(spaces, split_rows(scores.vectors, counts), split_rows(scores.lexical, counts)):
-                space.encoding, space.encoder_id = Encoding(*parts), self.cfg.get("id", "")
+            for space, part in _by_doc(docs, scores):
+                space.encoding, space.encoder_id = part, self.cfg.get("id", "")
 
     def update(
         self,
@@ -105,7 +117,13 @@ class Encoder(Component):
         examples = list(examples)
         docs = [example.predicted for example in examples]
         inputs = self._input(docs, [example.reference for example in examples])
-        if any(inputs.texts):
+        memory = self._memory = shared_memory() or self._memory or Memory()
+        if any(inputs.texts) and self.model.attrs.get("frozen"):
+            self.set_annotations(docs, memory.encode(self.model, inputs))
+        elif any(inputs.texts):
+            if (anchor := self.anchor(examples)) is not None:
+                for space, part in _by_doc(docs, memory.encode(anchor, inputs)):
+                    space.anchor = part
             set_dropout_rate(self.model, drop)
             encoding, backprop = self.model.begin_update(inputs)
             self.set_annotations(docs, encoding)
@@ -155,4 +173,5 @@ class Encoder(Component):
 
     def set_state(self, state: dict[str, Any]) -> None:
         super().set_state(state)
+        self._memory = None
         self.model.attrs["table"] = state["table"] and PieceTable(state["table"])

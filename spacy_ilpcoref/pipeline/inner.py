@@ -83,6 +83,11 @@ class InnerPipeline:
         return next((encoder.model.attrs.get("batch_words", _BATCH_WORDS) for encoder in encoders), _BATCH_WORDS)
 
     @property
+    def loaded(self) -> list[Any]:
+        """The components, or none if they have not been asked for."""
+        return list((self._components or {}).values())
+
+    @property
     def components(self) -> dict[str, Any]:
         """The components by name, which are loaded when first asked for."""
         with _LOADING:

@@ -13,6 +13,7 @@ from spacy.vocab import Vocab
 from thinc.api import Model
 
 from ..annotations.clusters import realign
+from ..annotations.coverage import Coverage, coverage_of
 from ..annotations.hints import hinted_offsets
 from ..annotations.scores import offsets, write_mentions
 from ..errors import SettingError
@@ -22,6 +23,7 @@ from ..ml.spans import IMPOSSIBLE, SpanScores, select
 from ..scores import CERTAIN, Array, in_text_order, log_softmax, sigmoid
 from ..text.words import Words
 from .base import Scorer
+from .partial import known_spans, span_heads
 from .workspace import workspace_of
 
 _HEAD_WEIGHT = 0.3
@@ -93,28 +95,38 @@ class MentionScorer(Scorer):
     def training_input(self, examples: Sequence[Example]) -> list[Words]:
         return [workspace_of(example.predicted).words for example in examples]
 
-    def get_loss(self, examples: Iterable[Example], scores: SpanScores) -> tuple[float, SpanScores]:  # type: ignore
-        """Logistic loss over spans, and a softmax over each gold mention's words for its head."""
+    def get_loss(  # type: ignore[override]
+        self, examples: Iterable[Example], scores: SpanScores, *, anchor: SpanScores | None = None
+    ) -> tuple[float, SpanScores]:
+        """Logistic loss over spans, and a softmax over each gold mention's words for its head.
+
+        With an `anchor`, that gives the heads, and the probability of each span that the labels leave unknown.
+        """
         examples = list(examples)
         texts = self.training_input(examples)
-        truth = SpanScores(np.zeros_like(scores.spans), np.zeros_like(scores.heads))
+        truth = np.zeros_like(scores.spans)
+        parts = zip(_split(scores, texts), _split(anchor or scores, texts), split_rows(truth, list(map(len, texts))))
         inside, right, offset = [], [], 0
-        for example, words, part in zip(examples, texts, _split(scores, texts)):
-            space = workspace_of(example.predicted)
-            gold = space.gold(example)
-            # The later scorers also learn from our mistakes, as they will meet such when predicting.
-            wrong = [span for span in select(part.spans, 0.4, {}) if span not in gold]
-            space.spurious = wrong[: len(gold) // 3]
+        for example, words, (part, before, target) in zip(examples, texts, parts):
+            space, widest = workspace_of(example.predicted), part.spans.shape[1]
+            gold, is_partial = space.gold(example), coverage_of(example.reference) < Coverage.COMPLETE
+            # The later scorers also learn from the other spans that we take, as they will meet such when predicting.
+            others = [span for span in select(part.spans, 0.4, {}) if span not in gold]
+            space.spurious = others if is_partial else others[: len(gold) // 3]
+            if anchor is not None:
+                space.heads = {span: span[0] + int(before.heads[slice(*span)].argmax()) for span in [*gold, *others]}
+            if is_partial:
+                known = known_spans(gold, span_heads(before.heads, widest), words, self.language)
+                target[~known] = sigmoid(before.spans[~known])
             for (start, end), mention in gold.items():
-                if end - start <= part.spans.shape[1]:
-                    truth.spans[offset + start, end - start - 1] = part.spans[start, end - start - 1] != IMPOSSIBLE
-                    known = start <= mention.head < end
+                if end - start <= widest:
+                    target[start, end - start - 1] = part.spans[start, end - start - 1] != IMPOSSIBLE
+                    if not start <= (head := space.heads.get((start, end), mention.head)) < end:
+                        head = guess_head(words.lowers, start, end, self.language)
                     inside.append((offset + start, offset + end))
-                    right.append(
-                        offset + (mention.head if known else guess_head(words.lowers, start, end, self.language))
-                    )
+                    right.append(offset + head)
             offset += len(words)
-        loss = float((np.logaddexp(0, scores.spans) - truth.spans * scores.spans).sum())
+        loss = float((np.logaddexp(0, scores.spans) - truth * scores.spans).sum())
         d_heads = np.zeros_like(scores.heads)
         if inside:
             starts, ends = np.array(inside).T
@@ -124,7 +136,7 @@ class MentionScorer(Scorer):
             loss -= _HEAD_WEIGHT * float(log_probabilities[np.arange(len(right)), right - starts].sum())
             d_heads += np.bincount(places[valid], np.exp(log_probabilities[valid]), len(d_heads))
             d_heads -= np.bincount(right, minlength=len(d_heads))
-        return loss, SpanScores(sigmoid(scores.spans) - truth.spans, _HEAD_WEIGHT * d_heads)
+        return loss, SpanScores(sigmoid(scores.spans) - truth, _HEAD_WEIGHT * d_heads)
 
 
 def _split(scores: SpanScores, texts: Sequence[Words]) -> list[SpanScores]:

@@ -66,17 +66,32 @@ class PairwiseScorer(MentionLevelScorer):
         pairs = self.instances(examples)[0]
         return pairs if len(pairs.anaphor) else None
 
-    def get_loss(self, examples: Iterable[Example], scores: Array) -> tuple[float, Array]:  # type: ignore[override]
-        """`rank` maximises the summed probability of the right antecedents, and `pair` is logistic."""
-        pairs, same = self.instances(list(examples))
-        anaphor, count = pairs.anaphor, int(pairs.anaphor[-1]) + 1
-        probability, none = antecedent_probabilities(scores[:, 0], anaphor, count)
-        right = np.where(np.bincount(anaphor, same, count) > 0, np.bincount(anaphor, probability * same, count), none)
-        right = np.maximum(right, 1e-300)
+    def get_loss(  # type: ignore[override]
+        self, examples: Iterable[Example], scores: Array, *, anchor: Array | None = None
+    ) -> tuple[float, Array]:
+        """`rank` maximises the summed probability of the right antecedents, and `pair` is logistic.
+
+        A pair that the labels leave unknown is no rival of a right antecedent. Elsewhere the `anchor` is its goal.
+        """
+        found, before = self.labelled(examples), scores if anchor is None else anchor
+        pairs, each = self._pairs([item.mentions for item in found])
+        anaphor, count, entities = pairs.anaphor, int(pairs.anaphor[-1]) + 1, join([item.entities for item in found])
+        same = entities[pairs.antecedent] == entities[anaphor]
+        known = join([item.known(*ends) for item, ends in zip(found, each)])
+        linked = np.bincount(anaphor, same, count) > 0
+
+        rank = np.where(known | ~linked[anaphor], scores[:, 0], -np.inf)
+        probability, none = antecedent_probabilities(rank, anaphor, count)
+        right = np.maximum(np.bincount(anaphor, probability * same, count), 1e-300)
+        guess, no_guess = antecedent_probabilities(np.where(known, -np.inf, before[:, 0]), anaphor, count)
+        goal = np.where(linked[anaphor], probability * same / right[anaphor], guess)
+        guessed = ~known & ~linked[anaphor]
+        loss = -np.log(np.where(linked, right, none / no_guess)).sum()
+        loss += (guess * (before[:, 0] - scores[:, 0]))[guessed].sum()
+
         # An anaphor has many pairs and one ranking, so its pairs share a fixed weight.
         weight = np.minimum(0.25, 6 / np.bincount(anaphor)[anaphor])
-        gradient = np.stack(
-            [probability * (1 - same / right[anaphor]), weight * (sigmoid(scores[:, 1]) - same)], axis=1
-        )
-        loss = (weight * (np.logaddexp(0, scores[:, 1]) - same * scores[:, 1])).sum() - np.log(right).sum()
+        truth = np.where(known, same, sigmoid(before[:, 1]))
+        loss += (weight * (np.logaddexp(0, scores[:, 1]) - truth * scores[:, 1])).sum()
+        gradient = np.stack([probability - goal, weight * (sigmoid(scores[:, 1]) - truth)], axis=1)
         return float(loss), gradient.astype(scores.dtype)

@@ -32,12 +32,13 @@ from .inner import InnerPipeline
 from .saving import SavedState
 from .settings import Settings
 from .tuning import TUNING_FILE, Tuning, read_tuning
+from .updating import TrainsInner
 from .workspace import WORKSPACE, workspace_of
 
 Decoder = Callable[[Scores, Facts], Solution]
 
 
-class Resolver(SavedState, Pipe):  # type: ignore[misc]
+class Resolver(SavedState, TrainsInner, Pipe):  # type: ignore[misc]
     """The component that users add. `nlp` is the pipeline that creates it."""
 
     def __init__(
@@ -58,6 +59,10 @@ class Resolver(SavedState, Pipe):  # type: ignore[misc]
     def tuning(self) -> Tuning:
         """What was fitted for the scorers on development data."""
         return self._inner.tuning
+
+    @tuning.setter
+    def tuning(self, tuning: Tuning) -> None:
+        self._inner.tuning = tuning
 
     @property
     def decoder(self) -> Decoder:

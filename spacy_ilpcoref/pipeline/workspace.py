@@ -11,6 +11,7 @@ from spacy.attrs import ORTH, SENT_START, SPACY, TAG
 from spacy.tokens import Doc, SpanGroup
 from spacy.training import Example
 
+from ..annotations.coverage import Coverage, coverage_of
 from ..annotations.gold import GoldMention, gold_mentions
 from ..annotations.scores import read_mentions
 from ..lang import LanguageData
@@ -18,6 +19,7 @@ from ..ml.encoding import Encoding
 from ..scores import Array, in_text_order
 from ..text.mentions import Mentions, describe_mentions
 from ..text.words import Words, read_words
+from .partial import known_pairs
 
 WORKSPACE = "coref_workspace"
 
@@ -30,11 +32,16 @@ class Gradient(NamedTuple):
 
 
 class Labelled(NamedTuple):
-    """An example's gold mentions, with the mention scorer's mistakes on it as entities of their own."""
+    """An example's gold mentions, with the other spans that the mention scorer took as entities of their own."""
 
     mentions: Mentions
     entities: Array
     labels: list[str]
+    coverage: Coverage
+
+    def known(self, antecedent: Array, anaphor: Array) -> Array:
+        """Whether `entities` is right about each of these pairs, as far as the labels tell."""
+        return known_pairs(self.mentions, self.entities >= 0, self.coverage, antecedent, anaphor)
 
 
 @dataclass(eq=False)
@@ -44,7 +51,9 @@ class Workspace:
     words: Words
     encoding: Encoding | None = None
     encoder_id: str = ""  # of the encoder that made the encoding
+    anchor: Encoding | None = None  # in fine-tuning, the encoding by the weights that it started from
     gradient: Gradient | None = None
+    heads: dict[tuple[int, int], int] = field(default_factory=dict)  # in fine-tuning, the heads that stay as they were
     spurious: list[tuple[int, int]] = field(default_factory=list)  # the mention scorer's mistakes in this training step
     _mentions: tuple[bytes, Mentions] | None = None
     _gold: tuple[Doc, dict[tuple[int, int], GoldMention]] | None = None
@@ -70,9 +79,10 @@ class Workspace:
         if self._labelled is None:
             spans = in_text_order([*gold, *self.spurious])
             known = [gold.get(span, GoldMention(-1 - index, "", -1)) for index, span in enumerate(spans)]
-            offsets, heads = np.array(spans, dtype=np.int32).reshape(-1, 2), np.array([m.head for m in known])
-            mentions = describe_mentions(self.words, offsets, heads, language)
-            self._labelled = Labelled(mentions, np.array([m.entity for m in known]), [m.label for m in known])
+            heads = np.array([self.heads.get(span, mention.head) for span, mention in zip(spans, known)])
+            mentions = describe_mentions(self.words, np.array(spans, dtype=np.int32).reshape(-1, 2), heads, language)
+            entities, labels = np.array([m.entity for m in known], dtype=int), [m.label for m in known]
+            self._labelled = Labelled(mentions, entities, labels, coverage_of(example.reference))
         return self._labelled
 
 

@@ -6,16 +6,19 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from zlib import crc32
 
 from ..document import Document
 from ..formats.conll import read_conll
 from ..formats.conllu import read_conllu
+from ..formats.craft import read_craft
 from ..formats.files import read_text
 from ..formats.litbank import read_litbank
 from .ontonotes import with_singletons
 
 Splits = Iterator[tuple[str, list[Document]]]
 ACE_TO_GUM = {"PER": "person", "ORG": "organization", "VEH": "object", "FAC": "place", "GPE": "place", "LOC": "place"}
+CRAFT_SIZES = (2, 5, 20)
 # Documents whose texts may not be used commercially or in derived works.
 _RESTRICTED_GENRES = ("essay", "fiction", "letter", "podcast", "whow", "conversation", "reddit")
 _RESTRICTED_DOCUMENTS = ("GUM_court_carpet", "GUM_textbook_alamo", "GUM_textbook_artwork", "GUM_textbook_evoethics")
@@ -73,6 +76,17 @@ def litbank(root: Path) -> Splits:
                     for document in documents
                 ],
             )
+
+
+def craft(root: Path) -> Splits:
+    """Our own split of the 30 articles under CC BY: 6 test, 4 dev, and the first 2, 5 and 20 of the rest to train."""
+    paths = (root / "craft" / "coreference-annotation" / "knowtator-2").glob("*.xml")
+    shuffled = sorted(paths, key=lambda path: crc32(path.stem.encode()))
+    articles = [document for path in shuffled for document in read_craft(path)]
+    test, dev = -(-len(articles) // 5), -(-len(articles) // 8)
+    yield "craft-test", articles[:test]
+    yield "craft-dev", articles[test : test + dev]
+    yield from ((f"craft-train-{count}", articles[test + dev :][:count]) for count in CRAFT_SIZES)
 
 
 def openboek(root: Path) -> Splits:

@@ -21,3 +21,25 @@ def mixture(
     from .readers import Mixture
 
     return Mixture(Path(folder), shares, lengths, swaps, seed)
+
+
+@registry.readers("spacy-ilpcoref.Documents.v1")
+def documents(
+    path: Path | None,
+    coverage: str = "auto",
+    max_length: int = 0,
+    source: str | None = None,
+    encoding: str = "utf-8-sig",
+) -> Callable:
+    """A corpus in any format of `ilpcoref convert`, with its coverage, for fine-tuning."""
+    from .documents import Documents
+
+    return Documents(path, coverage=coverage, max_length=max_length, source=source, encoding=encoding)
+
+
+@registry.loggers("spacy-ilpcoref.Progress.v1")
+def progress() -> Callable:
+    """A progress bar, and the summed loss and the dev score at each evaluation."""
+    from .progress import show_progress
+
+    return show_progress

@@ -12,6 +12,7 @@ import spacy
 
 from ..annotations.clusters import read_clusters
 from ..annotations.corpus import source_of
+from ..annotations.coverage import Coverage, comparable, coverage_of
 from ..decoding.confidence import evidence
 from ..errors import SettingError
 from ..evaluation.analysis import Clusters, membership
@@ -22,6 +23,7 @@ from ..pipeline.decoders import UNTUNED, joint
 from ..pipeline.inner import find_scorers
 from ..pipeline.tuning import Tuning, read_tuning, write_tuning
 from ..scores import Facts, Scores, Solution, group, sigmoid
+from .documents import Documents
 
 # How much work the solver does. "low" suits scorers about as quick as the decoder, and "high" suits a transformer.
 EFFORTS: dict[str, dict[str, float]] = {
@@ -43,7 +45,7 @@ CHOICES = {
 _ATTRIBUTE_CHOICES = (0.0, 0.3, 0.6, 1.2, 2.4)
 # These gain only together, so no change of one weight at a time would find them.
 _SECOND_START = {"pair_weight": 0.06, "pair_decay": 0.5, "blend": 0.25, "support_weight": 1.0}
-_LEAST_GAIN = 0.0005  # a smaller gain on dev is noise
+_LEAST_GAIN, _LEAST_MENTIONS = 0.0005, 3  # a gain on dev that is smaller, or worth fewer mentions, is noise
 
 
 class Scored(NamedTuple):
@@ -53,6 +55,7 @@ class Scored(NamedTuple):
     scores: Scores
     facts: Facts
     key: Clusters
+    coverage: Coverage = Coverage.COMPLETE
 
     def clusters(self, solution: Solution) -> list[list[tuple[int, int]]]:
         """The spans of each entity. A doubtful mention that stays alone is left out, as `ilp_coref` leaves it."""
@@ -62,23 +65,37 @@ class Scored(NamedTuple):
         )
         return [[spans[member] for member in members] for members in kept]
 
+    def judged(self, clusters: list[list[int]]) -> list[list[int]]:
+        """The clusters of mention numbers that the key can call right or wrong."""
+        if self.coverage == Coverage.COMPLETE:
+            return clusters
+        marked, spans = set().union(*spans_of(self.key)), list(map(tuple, self.scores.spans.tolist()))
+        linked = [members for members in clusters if len(members) > 1]
+        return [ms for ms in linked if self.coverage == Coverage.CHAINS or any(spans[m] in marked for m in ms)]
 
-def score_corpus(scores: str, corpus: Path, *, gold: bool = False, lang: str = "en", **settings: Any) -> list[Scored]:
-    """Run the scorers once."""
+
+def score_corpus(
+    scores: str, corpus: Path | Documents, *, gold: bool = False, lang: str = "en", **settings: Any
+) -> list[Scored]:
+    """Run the scorers once, on a DocBin or on the examples of a reader."""
     nlp = spacy.blank(lang)
     config = {"scores": scores, "keep_scores": True, "decoder": {"@misc": "spacy-ilpcoref.BestFirst.v1"}}
     nlp.add_pipe("ilp_coref", config=config | {"mentions": GOLD_MENTIONS if gold else None} | settings)
     scored = []
-    for example in GoldCorpus(corpus, gold)(nlp):
+    for example in corpus(nlp) if callable(corpus) else GoldCorpus(corpus, gold)(nlp):
         doc = nlp(example.predicted)
         found, facts = doc._.coref.kept_scores()
-        scored.append(Scored(source_of(doc, "name"), found, facts, read_clusters(example.reference)))
+        key = read_clusters(example.reference)
+        scored.append(Scored(source_of(doc, "name"), found, facts, key, coverage_of(example.reference)))
     return scored
 
 
 def judge(documents: Sequence[Scored], solutions: Sequence[Solution], *, singletons: bool = True) -> Evaluation:
     """Score a solution of each document against its key."""
-    sides = ((spans_of(document.key), document.clusters(solution)) for document, solution in zip(documents, solutions))
+    sides = (
+        comparable(spans_of(document.key), document.clusters(solution), document.coverage)
+        for document, solution in zip(documents, solutions)
+    )
     return evaluate(sides, singletons=singletons)
 
 
@@ -103,7 +120,7 @@ def tune(
         decoder = _joint(best | change)
         f1s = [judge(part, decode(part, decoder), singletons=kept).f1() for part, kept in zip(corpora, singletons)]
         merit = float(np.average(f1s, weights=sizes))
-        if is_better := merit > highest + _LEAST_GAIN:
+        if is_better := merit > highest + max(_LEAST_GAIN, _LEAST_MENTIONS / sum(sizes)):
             best, highest = best | change, merit
         report(f"{' '.join(f'{100 * f1:.2f}' for f1 in f1s)}  {'kept' if is_better else '    '}  {change or best}")
         return is_better
@@ -124,7 +141,7 @@ def tune(
 
 def fit(
     scores: str,
-    corpora: Sequence[Path],
+    corpora: Sequence[Path | Documents],
     report: Callable[[str], None],
     *,
     lang: str = "en",
@@ -141,7 +158,8 @@ def fit(
     before = read_tuning(folder)
     scored = [score_corpus(scores, path, lang=lang) for path in corpora]
     weights = tune(scored, report, start=before.decoder | (EFFORTS[effort] if effort else {}))
-    fitted = replace(before, decoder=weights, calibration=calibrate(scored[0], decode(scored[0], _joint(weights))))
+    calibration = calibrate(scored[0], decode(scored[0], _joint(weights)), prior=before.calibration)
+    fitted = replace(before, decoder=weights, calibration=calibration)
     if write:
         write_tuning(fitted, folder)
     return fitted
@@ -151,11 +169,12 @@ def _joint(settings: dict[str, Any]) -> Callable[[Scores, Facts], Solution]:
     return joint(**settings)
 
 
-def calibrate(documents: Sequence[Scored], solutions: Sequence[Solution]) -> list[float]:
-    """Logistic regression by Newton's method, with a unit Gaussian prior."""
+def calibrate(documents: Sequence[Scored], solutions: Sequence[Solution], *, prior: Any = 0.0) -> list[float]:
+    """Logistic regression by Newton's method, with a unit Gaussian around `prior`, which is what little data keeps."""
     rows, right = [], []
     for document, solution in zip(documents, solutions):
-        clusters, spans = group(solution.entities), [(start, end) for start, end in document.scores.spans.tolist()]
+        spans = [(start, end) for start, end in document.scores.spans.tolist()]
+        clusters = document.judged(group(solution.entities))
         rows.append(evidence(document.scores, solution.entities)[[m for members in clusters for m in members]])
         right += [
             flag for flags in membership(document.key, [[spans[m] for m in ms] for ms in clusters]) for flag in flags
@@ -165,5 +184,5 @@ def calibrate(documents: Sequence[Scored], solutions: Sequence[Solution]) -> lis
     for _ in range(25):
         belief = sigmoid(features @ weights)
         curvature = (features.T * (belief * (1 - belief))) @ features + np.eye(len(weights))
-        weights -= np.linalg.solve(curvature, features.T @ (belief - right) + weights)
+        weights -= np.linalg.solve(curvature, features.T @ (belief - right) + weights - prior)
     return weights.round(3).tolist()

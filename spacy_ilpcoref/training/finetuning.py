@@ -1,0 +1,152 @@
+"""Fine-tuning in one step: spaCy's training loop, the tuning, and the figures before and after."""
+
+from __future__ import annotations
+
+import io
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from math import ceil
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import spacy
+from spacy.language import Language
+from spacy.training.loop import DIR_MODEL_BEST, train
+from spacy.util import load_config_from_str, load_model_from_config
+
+from ..annotations.clusters import read_clusters
+from ..annotations.coverage import Coverage, comparable, coverage_of
+from ..document import Document
+from ..errors import SettingError
+from ..evaluation.figures import spans_of
+from ..formats.files import DEFAULT_ENCODING
+from ..metrics import evaluate
+from ..pipeline.encoder import Encoder
+from ..pipeline.inner import find_scorers
+from ..pipeline.memory import sharing_encodings
+from ..pipeline.sources import load_scorers, scorer_configs
+from ..pipeline.tuning import read_tuning, write_tuning
+from .config import config_text
+from .documents import AUTO, Documents, read_labelled
+from .tuning import fit
+
+_EPOCHS, _LEAST_STEPS, _MOST_STEPS = 12, 30, 2000
+_CHECKPOINTS = 6
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """docs/finetuning.md explains each."""
+
+    scores: str = "bundled"
+    max_steps: int | None = None
+    coverage: str = AUTO
+    scheme: str | None = None
+    seed: int = 0
+    source: str | None = None
+    encoding: str = DEFAULT_ENCODING
+
+
+class Outcome(NamedTuple):
+    """The figures on the development data, as `Evaluation.figures` gives them, and what they could judge."""
+
+    before: dict[str, Any]
+    after: dict[str, Any]
+    coverage: Coverage
+
+
+def finetune(training: Path, dev: Path, output: Path, options: Options, report: Callable[[str], None]) -> Outcome:
+    """Write the fine-tuned and tuned scorers to `output`, which must be new or empty, and appears only when whole."""
+    if output.exists() and (not output.is_dir() or any(output.iterdir())):
+        raise SettingError(f"{output} exists, and is not an empty folder. Remove it, or name another output.")
+    lang, components = scorer_configs(options.scores)
+    start = read_tuning(find_scorers(options.scores))
+    reading: dict[str, Any] = {"source": options.source, "encoding": options.encoding}
+    (documents, coverage), (held_out, dev_coverage) = (
+        read_labelled(path, options.coverage, lang, **reading) for path in (training, dev)
+    )
+    report(_describe(training, documents, coverage))
+    report(_describe(dev, held_out, dev_coverage))
+    seen = {tuple(document.words) for document in documents}
+    if shared := sum(tuple(document.words) in seen for document in held_out):
+        report(f"Warning: {shared} of the dev documents are also training data, so the dev scores will be too high.")
+
+    config = load_config_from_str(config_text(options.scores))
+    config["components"], config["system"]["seed"] = components, options.seed
+    for name, path, known in (("train", training, coverage), ("dev", dev, dev_coverage)):
+        config["paths"][name] = str(path).replace("$", "$$")
+        config["corpora"][name] |= reading | {"coverage": str(known)}
+    config["training"] |= _schedule(documents, config, options.max_steps)
+    nlp = _pipeline(config, options)
+    reader = Documents(dev, coverage=str(dev_coverage), max_length=0, **reading)
+
+    with _new_folder(output) as (scratch, result), sharing_encodings():
+        report("Scoring the dev data.")
+        before = _figures(options.scores, options.scheme, reader, lang)
+        report(f"Training for {config['training']['max_steps']} steps.")
+        train(nlp, scratch, stdout=io.StringIO(), stderr=sys.stderr)
+        (scratch / DIR_MODEL_BEST).rename(result)
+        write_tuning(start, result)
+        if dev_coverage == Coverage.LINKS:
+            report("The decoder's weights and the calibration stay, as links alone cannot show a wrong link to them.")
+        else:
+            report("Fitting the decoder's weights and the calibration.")
+            fit(str(result), [reader], lambda line: None, lang=lang, write=True)
+        after = _figures(str(result), None, reader, lang)
+    return Outcome(before, after, dev_coverage)
+
+
+def _describe(path: Path, documents: list[Document], coverage: Coverage) -> str:
+    words, mentions = (sum(len(getattr(document, key)) for document in documents) for key in ("words", "mentions"))
+    return f"{path}: {len(documents)} documents, {words} words, {mentions} mentions, coverage '{coverage}'."
+
+
+def _schedule(documents: list[Document], config: Any, steps: int | None) -> dict[str, int]:
+    """spaCy's loop saves only where it evaluates, so the last step must be such a place."""
+    if steps is None:
+        batches = sum(len(document.words) for document in documents) / config["training"]["batcher"]["size"]
+        steps = _CHECKPOINTS * ceil(min(max(_EPOCHS * batches, _LEAST_STEPS), _MOST_STEPS) / _CHECKPOINTS)
+    config["training"]["optimizer"]["learn_rate"]["warmup_steps"] = steps // 20
+    every = next(size for size in range(ceil(steps / _CHECKPOINTS), steps + 1) if steps % size == 0)
+    return {"max_steps": steps, "eval_frequency": every}
+
+
+def _pipeline(config: Any, options: Options) -> Language:
+    for settings in config["components"].values():
+        if settings["factory"] == "ilp_coref_encoder" and options.scheme:
+            settings["scheme"] = options.scheme
+    nlp = load_model_from_config(config, auto_fill=True)
+    load_scorers(nlp, options.scores)
+    encoders = [component for _, component in nlp.pipeline if isinstance(component, Encoder)]
+    if not encoders:
+        raise SettingError(f"The scorers {options.scores!r} are not neural. Fit them anew with `spacy train`.")
+    encoders[0].scheme_number(options.scheme)
+    return nlp
+
+
+def _figures(scores: str, scheme: str | None, corpus: Documents, lang: str) -> dict[str, Any]:
+    """Of the whole component, as a user would load it."""
+    nlp = spacy.blank(lang)
+    nlp.add_pipe("ilp_coref", config={"scores": scores, "scheme": scheme, "singletons": True})
+    sides = []
+    for example in corpus(nlp):
+        key, response = (spans_of(read_clusters(doc)) for doc in (example.reference, nlp(example.predicted)))
+        sides.append(comparable(key, response, coverage_of(example.reference)))
+    return evaluate(sides, singletons=any(len(entity) == 1 for key, _ in sides for entity in key)).figures()
+
+
+@contextmanager
+def _new_folder(output: Path) -> Iterator[tuple[Path, Path]]:
+    """A scratch folder, and the path in it that becomes `output` if the block succeeds."""
+    output = output.resolve()
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=output.parent, prefix=f".{output.name[:50]}.") as scratch:
+        yield Path(scratch), (result := Path(scratch) / "result")
+        if output.exists():
+            shutil.copytree(result, output, dirs_exist_ok=True)
+        else:
+            result.rename(output)
