@@ -5,6 +5,8 @@ import json
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 
 import pytest
 import spacy
@@ -50,3 +52,19 @@ def test_every_setting_and_registered_name_is_listed():
             if name.startswith("spacy-ilpcoref."):
                 names += [name.removeprefix("spacy-ilpcoref."), *inspect.signature(function).parameters]
     assert [name for name in names if f"`{name}`" not in page] == []
+
+
+def test_fine_tuning_examples(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = ROOT / "docs" / "finetuning.md"
+    (tmp_path / "reports").mkdir()
+    for name in ("train.txt", "dev.txt"):
+        (tmp_path / name).write_text(blocks(page, "text")[0])
+    (tmp_path / "reports" / "a.txt").write_text(TEXT)
+    for line in "".join(blocks(page, "sh")).splitlines():
+        program, *arguments = shlex.split(line)
+        if program == "ilpcoref":
+            assert main(arguments) == 0, line
+        elif "project" not in arguments:  # tests/test_project.py runs the workflow
+            subprocess.run([sys.executable, *arguments], check=True)
+    assert "[a:Marta]" in (tmp_path / "draft.marked").read_text()

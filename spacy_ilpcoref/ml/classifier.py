@@ -77,7 +77,8 @@ def add_classes(model: Model, count: int) -> None:
 
 
 def _init(model: Model, X: Any = None, Y: Any = None) -> None:
-    model.get_ref("output").set_dim("nO", model.get_dim("nO"), force=True)
+    old = model.get_ref("output")  # it may have weights for another number of classes, if the model was trained before
+    model.replace_node(old, dense(old.get_dim("nI"), model.get_dim("nO"), scale=old.attrs["scale"]))
     initialize_layers(model)
 
 

@@ -16,11 +16,16 @@ def hub_table(name: str, width: int, lowercase: bool, revision: str = "main") ->
 
 @registry.readers("spacy-ilpcoref.Mixture.v1")
 def mixture(
-    folder: Path, shares: dict[str, float], lengths: list[int], swaps: str | None = None, seed: int = 0
+    folder: Path,
+    shares: dict[str, float],
+    lengths: list[int],
+    swaps: str | None = None,
+    seed: int = 0,
+    words: int | None = None,
 ) -> Callable:
     from .readers import Mixture
 
-    return Mixture(Path(folder), shares, lengths, swaps, seed)
+    return Mixture(Path(folder), shares, lengths, swaps, seed, words)
 
 
 @registry.readers("spacy-ilpcoref.Documents.v1")
@@ -43,3 +48,15 @@ def progress() -> Callable:
     from .progress import show_progress
 
     return show_progress
+
+
+@registry.schedules("spacy-ilpcoref.WarmupLinear.v1")
+def warmup_linear(initial_rate: float, warmup_steps: int, total_steps: int | str) -> Any:
+    """Thinc's schedule of that name, which may take `total_steps` from a variable.
+
+    Outside its training loop, as in `spacy debug data` and `nlp.update`, spaCy makes the optimizer without filling in
+    variables, and never steps a schedule. There the rate is constant.
+    """
+    from thinc.api import warmup_linear
+
+    return initial_rate if isinstance(total_steps, str) else warmup_linear(initial_rate, warmup_steps, total_steps)

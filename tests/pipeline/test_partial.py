@@ -45,7 +45,7 @@ def test_a_mark_rules_out_only_the_spans_that_cross_it_or_have_its_head():
 @pytest.mark.parametrize("coverage", list(Coverage))
 def test_an_unmarked_span_is_negative_only_if_the_labels_are_complete(shipped, coverage):
     example = example_of(shipped, STORY, coverage)
-    scores = SpanScores(np.full((len(example), 5), 1.0), np.arange(len(example), dtype=float))
+    scores = SpanScores(np.full((len(example), 5), -1.0), np.arange(len(example), dtype=float))
     gradient = shipped.get_pipe("fast_mentions").get_loss([example], scores, anchor=scores)[1].spans
     assert gradient[3, 2] < 0 < gradient[4, 1]  # "the old guide" against "old guide"
     assert [gradient[start, end - start - 1] > 0 for start, end in UNMARKED] == [coverage == Coverage.COMPLETE] * 4

@@ -10,6 +10,8 @@ import pytest
 import spacy
 from conftest import ROOT, TEXT, letter_table, marked, offsets_of, pipeline, texts_of
 from safetensors.numpy import save_file
+from spacy.cli.debug_config import debug_config
+from spacy.cli.debug_data import debug_data
 from spacy.cli.train import train
 from spacy.language import Language
 from spacy.training import Example
@@ -88,7 +90,9 @@ def test_the_configs_train(tmp_path, config, lang):
         "training.optimizer.learn_rate.warmup_steps": 5,
         "initialize.components.ilp_coref_encoder.table.name": str(tmp_path),
     }
-    train(path, tmp_path / "out", overrides=overrides)
+    debug_config(path, overrides=overrides)
+    debug_data(path, config_overrides=overrides | {"corpora.train.words": 3000, "corpora.train.lengths": [1]})
+    train(path, tmp_path / "out", overrides=overrides | {"corpora.train.words": 500})
     bundle(tmp_path / "out" / "model-last", tmp_path / "weights")
     nlp = spacy.blank(lang)
     nlp.add_pipe("ilp_coref", config={"scores": str(tmp_path / "weights")})
@@ -108,6 +112,11 @@ def test_the_papers_models_fit_and_fill_the_tables(tmp_path, sampling):
         "paths.dev": str(data),
         "components.ilp_coref_pairwise.model.sampling": sampling,
     }
+    debug_config(ROOT / "configs" / "papers.cfg", overrides=overrides)
+    write_docs(docs * 34, tmp_path / "many.spacy")  # spaCy takes fewer than 100 examples for an error
+    debug_data(
+        ROOT / "configs" / "papers.cfg", config_overrides=overrides | {"paths.train": str(tmp_path / "many.spacy")}
+    )
     train(ROOT / "configs" / "papers.cfg", tmp_path, overrides=overrides)
     results = reproduction.run_systems(tuning.score_corpus(str(tmp_path / "model-last"), data, gold=True))
     # Soon's sample teaches only the pairs that closest-first meets for a true anaphor.
