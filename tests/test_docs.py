@@ -27,13 +27,15 @@ def test_python_examples(page, tmp_path, monkeypatch):
     exec(compile("\n".join(blocks(page, "python")), page.name, "exec", dont_inherit=True), {"__name__": "example"})
 
 
-def test_command_line_examples(tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", ["command-line.md", "files.md"])
+def test_command_line_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "articles").mkdir()
     for name, text in (("story.txt", TEXT), ("articles/a.txt", TEXT), ("posts.jsonl", json.dumps({"body": TEXT}))):
         (tmp_path / name).write_text(text)
+    (tmp_path / "reviews.csv").write_text(f"id,body\n1,{TEXT}\n")
     shutil.copy(ROOT / "tests" / "data" / "sample.conllu", "gold.conllu")
-    lines = "".join(blocks(ROOT / "docs" / "command-line.md", "sh")).splitlines()
+    lines = "".join(blocks(ROOT / "docs" / page, "sh")).splitlines()
     assert {line: main(shlex.split(line)[1:]) for line in lines} == dict.fromkeys(lines, 0) != {}
 
 
