@@ -32,7 +32,7 @@ from .scorers import on_device
 from .stream import Stream
 
 _WARM_UP = 0.06
-_SECONDS_BETWEEN_SAVES = 900
+_SECONDS_BETWEEN_SAVES = 300
 
 
 class Batches(IterableDataset):
