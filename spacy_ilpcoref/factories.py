@@ -145,6 +145,7 @@ def make_pairwise(
         "runtime": "numpy",
         "decoder": _named("misc", "Joint"),
         "markup": None,
+        "speakers": True,
         "singletons": False,
         "span_cluster_prefix": "coref_clusters",
         "mentions": None,
@@ -175,6 +176,7 @@ def make_resolver(
     runtime: str,
     decoder: Callable,
     markup: str | None,
+    speakers: bool,
     singletons: bool,
     span_cluster_prefix: str,
     mentions: str | None,
@@ -202,6 +204,7 @@ def make_resolver(
         raise SettingError("Another plugin has set the extension Doc._.coref. Remove that plugin, or rename its own.")
     settings = Settings(
         markup=markup,
+        speakers=speakers,
         singletons=singletons,
         span_cluster_prefix=span_cluster_prefix,
         aliases=aliases,

@@ -116,6 +116,8 @@ class Facts:
     gold_types: list[str] | None = None
     # The mentions whose identity the user gave, as by a speaker or a kb_id. `min_confidence` never drops them.
     identified: set[int] = field(default_factory=set)
+    attributed: set[int] = field(default_factory=set)  # those whose identity the text's own turns give
+    given_names: dict[int, str] = field(default_factory=dict)  # for a mention, what its entity is to be called
 
     def describe(self, mention: int, scores: Scores) -> str:
         """Name a mention in a message."""

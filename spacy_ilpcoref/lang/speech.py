@@ -20,7 +20,10 @@ class Speech:
         self.crowds = frozenset(data.get("crowds", "").split())  # labels of no one speaker
         self.headings = frozenset(data.get("headings", "").split())  # what stands before a colon, and is no speaker
         self.particles = frozenset(data.get("particles", "").split())  # lowercase words inside a name
-        self.groups = frozenset(data.get("groups", "").split())  # after "you" or a greeting, they mean no one person
+        self.plural = frozenset(data.get("plural", "").split())  # "you two"
+        self.several = frozenset(data.get("several", "").split())  # "each of you"
+        self.partitive = data.get("partitive", "")  # the "of" there
+        self.groups = self.plural | set(data.get("unnamed", "").split())  # after a greeting, they name nobody
         self.fields = {word: field for field, words in data.get("header", {}).items() for word in words.split()}
         self.source = data.get("source", "").split()  # the words before whom a quotation is from
         self.reply, self.wrote, self.dated, self.greeting, self.closing = (

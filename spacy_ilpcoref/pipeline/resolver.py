@@ -29,6 +29,7 @@ from .base import Scorer
 from .decoders import with_weights
 from .host import components_after, is_running, running_pipeline
 from .inner import InnerPipeline
+from .mentions import MentionScorer
 from .saving import SavedState
 from .settings import Settings
 from .tuning import TUNING_FILE, Tuning, read_tuning
@@ -133,7 +134,8 @@ class Resolver(SavedState, TrainsInner, Pipe):  # type: ignore[misc]
         docs = [self._prose(doc) for doc in originals]
         own = [doc.spans.get(MENTIONS) for doc in docs]
         try:
-            required = [required_offsets(self._rules, doc) for doc in docs]
+            are_given = any(isinstance(scorer, MentionScorer) and scorer.given for scorer in self._scorers())
+            required = [required_offsets(self._rules, doc, are_given=are_given) for doc in docs]
             for doc, spans in zip(docs, required):
                 if spans:
                     doc.spans[REQUIRED] = [doc[start:end] for start, end in spans]
@@ -168,10 +170,13 @@ class Resolver(SavedState, TrainsInner, Pipe):  # type: ignore[misc]
                     f"words. Put it first: nlp.add_pipe(..., before={self.name!r})."
                 )
 
+    def _scorers(self) -> Iterator[Scorer]:
+        components = self._inner.components.values() or (component for _, component in self._nlp.pipeline)
+        return (component for component in components if isinstance(component, Scorer))
+
     def _language(self) -> LanguageData:
         """The package's word lists, or else those that the scorers were trained with."""
-        components = self._inner.components.values() or (component for _, component in self._nlp.pipeline)
-        trained = (component.language for component in components if isinstance(component, Scorer))
+        trained = (scorer.language for scorer in self._scorers())
         return packaged_language(self.vocab.lang) or next(trained, LanguageData({}))
 
     def _resolve(self, doc: Doc, required: set[tuple[int, int]], language: LanguageData, original: Doc) -> None:

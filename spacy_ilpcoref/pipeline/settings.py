@@ -17,6 +17,7 @@ class Settings:
     """docs/settings.md explains each."""
 
     markup: str | None
+    speakers: bool
     singletons: bool
     span_cluster_prefix: str
     aliases: list[list[str]]
@@ -51,8 +52,9 @@ class Settings:
         chosen: list[rules.Rule | None] = [
             rules.Hints(),
             rules.Aliases(self.aliases) if self.aliases else None,
-            rules.Speakers(),
+            rules.Speakers(find=self.speakers),
             rules.KbIds() if self.kb_ids else None,
+            rules.Quotations() if self.speakers else None,
             rules.Agreement(self.agreement),
             rules.RecurringNames(self.recurring_names),
             rules.Binding() if self.binding else None,

@@ -11,6 +11,7 @@ from .binding import Binding
 from .hints import Hints
 from .kb_ids import KbIds
 from .names import RecurringNames
+from .quotations import Quotations
 from .speakers import Speakers
 
-__all__ = ["Agreement", "Aliases", "Binding", "Hints", "KbIds", "MentionSpans", "RecurringNames", "Rule", "Speakers"]
+__all__ = ["Agreement", "Aliases", "Binding", "Hints", "KbIds", "MentionSpans", "Quotations", "RecurringNames", "Rule", "Speakers"]

@@ -26,12 +26,15 @@ class MentionSpans(list[Span]):
 
 
 # A rule may also have a method `required(doc)`. The spans that it returns become mentions, whatever the scorers say.
+# Those of a method `proposed(doc)` do too, unless the user supplies all mentions.
 Rule = Callable[[MentionSpans, Facts], None]
 
 
-def required_offsets(rules: Iterable[Rule], doc: Doc) -> set[tuple[int, int]]:
-    """The token offsets of the spans that some rule needs as mentions."""
-    return {trimmed(span) for rule in rules if hasattr(rule, "required") for span in rule.required(doc)}
+def required_offsets(rules: Iterable[Rule], doc: Doc, *, are_given: bool = False) -> set[tuple[int, int]]:
+    """The token offsets of the spans that some rule needs as mentions, or proposes unless the mentions `are_given`."""
+    methods = ("required",) if are_given else ("required", "proposed")
+    asking = (getattr(rule, name) for rule in rules for name in methods if hasattr(rule, name))
+    return {trimmed(span) for ask in asking for span in ask(doc)}
 
 
 def chains(identities: Mapping[int, Hashable], reason: str) -> list[Link]:

@@ -1,0 +1,68 @@
+"""A Doc's turns in word offsets: those that the user marked, and those that its layout shows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from spacy.attrs import IDX, LENGTH
+from spacy.tokens import Doc, Span
+
+from ..lang import LanguageData
+from ..lang.spelling import plain
+from ..text.conversation import read_conversation
+from ..text.turns import Named, Turn, person_key
+from ..text.words import Words, language_of
+from .corpus import SPEAKERS
+from .hints import hint_spans
+
+
+class Talk(NamedTuple):
+    """Who speaks which words. A person is a `person_key`."""
+
+    turns: list[Turn]  # of two that overlap, the later holds
+    labels: list[Named]  # where the layout names them
+    hinted: dict[int, str]  # for each turn that is the user's, by its index, the name as it was given
+
+
+def label_spans(doc: Doc) -> list[Span]:
+    """All that may be a speaker's name in the layout, before any scorer has told people from headings."""
+    names = read_conversation(doc.text, language_of(doc)).names
+    spans = (doc.char_span(start, end, alignment_mode="expand") for start, end, _ in names)
+    return [span for span in spans if span is not None and plain(span.text)]
+
+
+def read_talk(doc: Doc, words: Words, language: LanguageData, is_person: Callable[[Named], bool] | None) -> Talk:
+    """Without `is_person`, which judges a doubtful label, only the user's turns are read."""
+    talk = Talk([], [], {})
+    if is_person is not None:
+        starts, lengths = doc.to_array([IDX, LENGTH]).astype(np.int64)[words.tokens].T
+        ends = starts + lengths
+
+        def named(name: Named) -> Named:
+            first, stop = ends.searchsorted(name.start, "right"), starts.searchsorted(name.end)
+            tokens = words.to_tokens(np.array([[first, stop]])) if first < stop else None
+            return Named(*((0, 0) if tokens is None else words.from_tokens(tokens)[0].tolist()), name.person)
+
+        turns, names = read_conversation(doc.text, language, lambda name: is_person(named(name)))
+        places = starts.searchsorted(np.array([turn[:2] for turn in turns]).reshape(-1, 2)).tolist()
+        talk.turns.extend(Turn(a, b, turn.speaker, turn.addressee) for (a, b), turn in zip(places, turns) if a < b)
+        talk.labels.extend(label for name in names if (label := named(name)).start < label.end)
+    if spans := hint_spans(doc, SPEAKERS):
+        places = words.from_tokens(np.array([(span.start, span.end) for span in spans])).tolist()
+        keys = _keys(list(dict.fromkeys(span.label_ for span in spans)), language)
+        for (start, end), span in zip(places, spans):
+            if start < end:
+                talk.hinted[len(talk.turns)] = span.label_
+                talk.turns.append(Turn(start, end, keys[span.label_]))
+    return talk
+
+
+def _keys(names: list[str], language: LanguageData) -> dict[str, str]:
+    """Two names that the user spelt differently are two people, even if only in case."""
+    people: dict[str, str] = {}
+    for name in names:
+        key = person_key(name, language) or name
+        people[f"{key} ({name})" if key in people else key] = name
+    return {name: key for key, name in people.items()}
