@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,9 +32,20 @@ class SolutionReport:
         return None if self.objective is None or self.bound is None else self.bound - self.objective
 
 
-def make_record(solution: Solution, kept: tuple[Scores, Facts, Array] | None) -> dict[str, Any]:
+class StoredQuote(NamedTuple):
+    """A quotation in character offsets, with a mention of its speaker and that mention's type."""
+
+    start: int
+    end: int
+    speaker: Sequence[int] | None = None
+    label: str = ""
+
+
+def make_record(
+    solution: Solution, kept: tuple[Scores, Facts, Array] | None, quotes: Sequence[StoredQuote] = ()
+) -> dict[str, Any]:
     """`kept` is the scores, the facts, and each mention's character offsets."""
-    record: dict[str, Any] = {"format": FORMAT}
+    record: dict[str, Any] = {"format": FORMAT} | ({"quotes": list(map(list, quotes))} if quotes else {})
     record["solution"] = {field.name: getattr(solution, field.name) for field in fields(SolutionReport)}
     if kept is not None:
         scores, facts, characters = kept

@@ -20,6 +20,7 @@ class Speech:
         self.crowds = frozenset(data.get("crowds", "").split())  # labels of no one speaker
         self.headings = frozenset(data.get("headings", "").split())  # what stands before a colon, and is no speaker
         self.particles = frozenset(data.get("particles", "").split())  # lowercase words inside a name
+        self.openers = frozenset(data.get("openers", "").split())  # they may precede a name that is called
         self.plural = frozenset(data.get("plural", "").split())  # "you two"
         self.several = frozenset(data.get("several", "").split())  # "each of you"
         self.partitive = data.get("partitive", "")  # the "of" there

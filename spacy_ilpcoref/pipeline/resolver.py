@@ -24,12 +24,14 @@ from ..lang import LanguageData, packaged_language
 from ..rules.base import required_offsets
 from ..rules.gathering import gather_facts, weigh_labels
 from ..scores import CERTAIN, Array, Facts, Scores, Solution, group
+from ..text.markup.subtitles import is_subtitles
 from ..text.mentions import Mentions, describe_mentions
 from .base import Scorer
 from .decoders import with_weights
 from .host import components_after, is_running, running_pipeline
 from .inner import InnerPipeline
 from .mentions import MentionScorer
+from .quotes import find_quotes
 from .saving import SavedState
 from .settings import Settings
 from .tuning import TUNING_FILE, Tuning, read_tuning
@@ -153,7 +155,10 @@ class Resolver(SavedState, TrainsInner, Pipe):  # type: ignore[misc]
 
     def _prose(self, doc: Doc) -> Doc:
         """The Doc itself, or if it has markup, a copy with its prose alone."""
-        if (markup := self._settings.markup or markup_of(doc)) is None:
+        markup = self._settings.markup or markup_of(doc)
+        if markup is None and self._settings.speakers and not self._inner.upstream and is_subtitles(doc[:40].text):
+            markup = "subtitles"
+        if markup is None:
             return doc
         if self._inner.upstream:
             raise SettingError("Upstream scorers have read the markup as words. Set 'scores' to their folder.")
@@ -195,7 +200,8 @@ class Resolver(SavedState, TrainsInner, Pipe):  # type: ignore[misc]
         if settings.keep_scores:
             spans = (doc[start:end] for start, end in scores.spans.tolist())
             kept = (scores, facts, np.array([(span.start_char, span.end_char) for span in spans]).reshape(-1, 2))
-        write_clusters(original, settings.span_cluster_prefix, clusters, make_record(solution, kept))
+        quotes = find_quotes(doc, scores, mentions, solution) if settings.speakers else []
+        write_clusters(original, settings.span_cluster_prefix, clusters, make_record(solution, kept, quotes))
 
     def _require_obedience(self, facts: Facts) -> None:
         bounded = facts.min_entities or facts.max_entities

@@ -14,4 +14,15 @@ from .names import RecurringNames
 from .quotations import Quotations
 from .speakers import Speakers
 
-__all__ = ["Agreement", "Aliases", "Binding", "Hints", "KbIds", "MentionSpans", "Quotations", "RecurringNames", "Rule", "Speakers"]
+__all__ = [
+    "Agreement",
+    "Aliases",
+    "Binding",
+    "Hints",
+    "KbIds",
+    "MentionSpans",
+    "Quotations",
+    "RecurringNames",
+    "Rule",
+    "Speakers",
+]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from spacy.util import registry
 
-from ..scores import PERSON_TYPES, Array, Facts, Link, Scores
+from ..scores import PERSON_TYPES, Facts, Link, Scores
 from ..text.attribution import Attribution, attribute
 from ..text.mentions import Kind, Mentions
 from ..text.quotations import Quotation
@@ -26,7 +26,7 @@ class Quotations:
         for quotation, found in zip(described.words.quotations, attributions(mentions.scores, described)):
             if found is None or not found.is_sure or not _is_one_person(described, found.mention, is_person):
                 continue
-            for index in _own_pronouns(described, quotation):
+            for index in own_pronouns(described, quotation):
                 if described.kinds[index] == Kind.SPEAKER:
                     facts.grammar_must_link.append(Link(found.mention, index, REASON))
                 elif described.kinds[index] in (Kind.ADDRESSEE, Kind.MASCULINE, Kind.FEMININE):
@@ -51,7 +51,7 @@ def _is_one_person(mentions: Mentions, index: int, is_person: list[bool]) -> boo
     return is_person[index] and mentions.language.coordinators.isdisjoint(mentions.strings[index])
 
 
-def _own_pronouns(mentions: Mentions, quotation: Quotation) -> Iterator[int]:
+def own_pronouns(mentions: Mentions, quotation: Quotation) -> Iterator[int]:
     """The pronouns of a quotation, up to the first speech that it quotes in turn."""
     texts, (start, end) = mentions.words.texts, quotation
     inner = (i for i in range(start + 1, end - 1) if texts[i][0] in "\"'" and not texts[i - 1][-1].isalnum())

@@ -9,7 +9,7 @@ from spacy.util import registry
 
 from ..annotations.turns import Talk, label_spans, read_talk
 from ..scores import PERSON_TYPES, Facts, Link, connect
-from ..text.addressing import callings, is_plural_address, vocatives
+from ..text.addressing import callings, is_plural_address, is_reported, vocatives
 from ..text.turns import Named, is_role
 from .base import MentionSpans
 
@@ -91,7 +91,7 @@ class _Identities:
         for index in range(*mentions.starts.searchsorted([start, end])):
             place = mentions.starts[index]
             is_own = self.owners[place] == number and (is_one_quotation or not words.quoted[place])
-            if is_own and index in mentions.pronouns and index not in self.labels:
+            if is_own and index in mentions.pronouns and index not in self.labels and not is_reported(mentions, index):
                 yield index
 
     def _read_turn(self, number: int) -> None:
@@ -140,7 +140,9 @@ class _Identities:
                 # Each is linked to one anchor, and not to the one before it, so that a hint can take out any one alone.
                 if (anchor := anchors.setdefault(person, index)) != index:
                     facts.grammar_must_link.append(Link(anchor, index, REASON))
-        facts.grammar_attributes[REASON] = {i: v for i, v in self.unknown.items() if self.blocks[i] not in by_block} | people
+        facts.grammar_attributes[REASON] = {
+            i: v for i, v in self.unknown.items() if self.blocks[i] not in by_block
+        } | people
         if self.unaddressed:
             facts.grammar_attributes["addressees"] = dict.fromkeys(range(len(self.spans)), "other") | self.unaddressed
         speaking = {people[i] for i in people if i in self.mentions.pronouns}

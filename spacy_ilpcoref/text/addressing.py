@@ -1,4 +1,4 @@
-"""Whom the words of a turn address: "Tom, can you call?" and "Can you call, Tom?"."""
+"""Whom "you" means within a turn, as in "Tom, can you call?", and which words there only report another's."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from ..lang.titles import name_key, read_name
 from .mentions import Mentions
 from .turns import is_role
 
-_LONGEST_NAME = 4
+_LONGEST_NAME, _LONGEST_REPORT = 4, 25  # in words
 
 
 def callings(people: Iterable[str], mentions: Mentions) -> dict[str, str]:
@@ -33,20 +33,23 @@ def vocatives(mentions: Mentions, start: int, end: int, names: Mapping[str, str]
         first = lowers[place].lstrip("@").rstrip(".")
         if language.title_spellings.get(first, first) not in firsts or words.quoted[place]:
             continue
-        before = lowers[place - 1] if place > start else "."
-        is_tagged = "@" in (before, lowers[place][0])
-        is_apart = not before[-1].isalnum() or before in language.coordinators or language.is_adverb(before)
+        is_tagged = "@" in (lowers[max(place - 1, 0)], lowers[place][0])
         for stop in range(min(place + _LONGEST_NAME, end), place, -1):
             person = names.get(name_key([first, *lowers[place + 1 : stop]], language))
-            if person and (is_tagged or (_ends_vocative(mentions, stop, end) and (is_apart or _follows_greeting(mentions, place)))):
-                if not (before in language.coordinators and place - 1 > start and lowers[place - 2][-1].isalnum()):
-                    yield place, person
+            if person and (
+                is_tagged or (_opens_vocative(mentions, start, place) and _ends_vocative(mentions, stop, end))
+            ):
+                yield place, person
                 break
 
 
-def _follows_greeting(mentions: Mentions, place: int) -> bool:
-    speech, before = speech_of(mentions.language), mentions.words.lowers[place - 1]
-    return bool(speech.greeting.fullmatch(before) or speech.closing.fullmatch(before))
+def _opens_vocative(mentions: Mentions, start: int, place: int) -> bool:
+    """Whether a pause precedes a name, with at most a word such as "and", "now" or "thanks" between."""
+    language, speech = mentions.language, speech_of(mentions.language)
+    second, before = [".", ".", *mentions.words.lowers[max(start, place - 2) : place]][-2:]
+    if not before[-1].isalnum() or speech.greeting.fullmatch(before) or speech.closing.fullmatch(before):
+        return True
+    return not second[-1].isalnum() and (before in language.coordinators or before in speech.openers)
 
 
 def _ends_vocative(mentions: Mentions, stop: int, end: int) -> bool:
@@ -69,6 +72,19 @@ def _has_addressee(mentions: Mentions, start: int, end: int) -> bool:
             break
         if (pronoun := mentions.language.pronouns.get(lower)) and pronoun.person == "2":
             return True
+    return False
+
+
+def is_reported(mentions: Mentions, index: int) -> bool:
+    """Whether a pronoun is in speech that is quoted without marks, as in "and she said, I quit"."""
+    words, language, place = mentions.words, mentions.language, int(mentions.starts[index])
+    for comma in range(place - 1, max(place - _LONGEST_REPORT, 1), -1):
+        if words.sentences[comma] != words.sentences[place]:
+            break
+        if words.lowers[comma] == "," and words.lowers[comma - 1] in speech_of(language).verbs:
+            subject, before = language.pronouns.get(words.lowers[comma - 2]), words.lowers[max(comma - 3, 0)]
+            if subject and subject.person == "3" and subject.gender != "neuter" and before not in language.prepositions:
+                return True
     return False
 
 

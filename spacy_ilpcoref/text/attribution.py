@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ..lang.speech import speech_of
 from .mentions import Kind, Mentions
 from .quotations import Quotation
+from .words import Words
 
 _PAUSES = (",", "-", "--", ":", ";")
 _CAPITALISED = (Kind.NAME, Kind.SPEAKER)
@@ -38,7 +39,7 @@ def attribute(mentions: Mentions, may_speak: Sequence[bool]) -> list[Attribution
             found[number] = Attribution(before.mention, "continuation" if is_sure else "paragraph")
     turns: list[int | None] = []  # the speakers of the exchange so far
     for number, quotation in enumerate(text.quotations):
-        if not text.is_speech(quotation):
+        if not is_speech(mentions.words, quotation):
             continue
         if text.gap(number) > _NEAR:
             turns = []
@@ -53,13 +54,27 @@ def attribute(mentions: Mentions, may_speak: Sequence[bool]) -> list[Attribution
     return found
 
 
+def is_speech(words: Words, quotation: Quotation) -> bool:
+    """Whether a quotation is an utterance, and no title or term within a sentence."""
+    (start, end), texts = quotation, words.texts
+    is_finished = end - start > 2 and not texts[end - 1 - _is_closed(words, quotation)][-1].isalnum()
+    is_apart = not start or not texts[start - 1][-1].isalnum()
+    return is_finished and (
+        is_apart or (words.paragraphs is not None and words.paragraphs[start - 1] != words.paragraphs[start])
+    )
+
+
+def _is_closed(words: Words, quotation: Quotation) -> bool:
+    return quotation.end - quotation.start > 1 and words.texts[quotation.end - 1] == words.texts[quotation.start]
+
+
 class _Narration:
     """The words outside quotations, and the mentions there that may speak."""
 
     def __init__(self, mentions: Mentions, may_speak: Sequence[bool]) -> None:
         words, self._language, self._speech = mentions.words, mentions.language, speech_of(mentions.language)
         self.quotations, self._texts, self._lowers = words.quotations, [*words.texts, "."], [*words.lowers, "."]
-        self._sentences, self._kinds = words.sentences, mentions.kinds
+        self._words, self._sentences, self._kinds = words, words.sentences, mentions.kinds
         self._paragraphs = [0] * len(words) if words.paragraphs is None else words.paragraphs.tolist()
         self._starts, self._ends, self._pronouns = mentions.starts.tolist(), mentions.ends.tolist(), mentions.pronouns
         # Where one quotation directly follows another, the breaks between the speakers' paragraphs were lost.
@@ -76,22 +91,14 @@ class _Narration:
         """How many words of narration precede a quotation."""
         return self.quotations[number].start - (self.quotations[number - 1].end if number else 0)
 
-    def is_speech(self, quotation: Quotation) -> bool:
-        """Whether it is an utterance, and no title or term within a sentence."""
-        start, end = quotation
-        return end - start > 2 and not self._texts[end - 2 if self._is_closed(quotation) else end - 1][-1].isalnum() and (
-            not start or not self._texts[start - 1][-1].isalnum()
-        )
-
-    def _is_closed(self, quotation: Quotation) -> bool:
-        return quotation.end - quotation.start > 1 and self._texts[quotation.end - 1] == self._texts[quotation.start]
-
     def _sentence(self, word: int) -> range:
         return range(*self._sentences.searchsorted([self._sentences[word], self._sentences[word] + 1]).tolist())
 
     def _speakers(self, start: int, end: int) -> Iterator[int]:
         """The mentions that start in a range and may speak, outer ones first."""
-        return (i for i in range(bisect_left(self._starts, start), bisect_left(self._starts, end)) if self._may_speak[i])
+        return (
+            i for i in range(bisect_left(self._starts, start), bisect_left(self._starts, end)) if self._may_speak[i]
+        )
 
     def _skip(self, word: int, limit: int) -> int:
         """The next word that is no adverb or auxiliary."""
@@ -114,16 +121,16 @@ class _Narration:
 
     def tag(self, number: int) -> Attribution | None:
         """The clause that follows: `"No," said Ilse` and `"No," Ilse said`."""
-        if not (after := self._after(number)) or not self._is_closed(quotation := self.quotations[number]):
+        if not (after := self._after(number)) or not _is_closed(self._words, quotation := self.quotations[number]):
             return None
         verbs, lowers, start, source = self._speech.verbs, self._lowers, after.start, self._speech.source
-        last, is_speech = self._texts[quotation.end - 2], self.is_speech(quotation)
-        runs_on = is_speech and last != "." and (last == "," or self._texts[start][0].islower())
+        last, is_utterance = self._texts[quotation.end - 2], is_speech(self._words, quotation)
+        runs_on = is_utterance and last != "." and (last == "," or self._texts[start][0].islower())
         if source and lowers[start : start + len(source)] == source:
             subject = start + len(source)
         else:
             is_inverted = lowers[start] in verbs or (runs_on and self._language.is_participle(self._texts[start]))
-            is_inverted &= is_speech or start > quotation.end
+            is_inverted &= is_utterance or start > quotation.end
             subject = start + 1 + self._is_adverb(start + 1) if is_inverted else -1
         if (mention := next(self._speakers(subject, subject + 1), None)) is not None:
             return Attribution(mention, "tag")
@@ -132,7 +139,7 @@ class _Narration:
             if lowers[verb] == "," and "," in lowers[verb + 1 : after.stop]:  # an apposition
                 verb = lowers.index(",", verb + 1) + 1
             verb = self._skip(verb, after.stop)
-            is_said = verb < after.stop and lowers[verb] in verbs and (is_speech or start > quotation.end)
+            is_said = verb < after.stop and lowers[verb] in verbs and (is_utterance or start > quotation.end)
             # `"No." He said that he would stay.` has no tag.
             is_new = last == "." or (self._texts[start][0].isupper() and self._kinds[mention] not in _CAPITALISED)
             is_whole = not is_new and lowers[min(verb + 1, after.stop)] not in self._language.relatives
@@ -162,7 +169,7 @@ class _Narration:
             if self._lowers[verb] in self._speech.verbs and (found := self._subject_of(verb, before)):
                 is_direct = last in _PAUSES or verb == before[-1]
                 return Attribution(found[0], "lead-in" if is_direct and found[1] else "report")
-        mention = self._subject(before) if last in _PAUSES and self.is_speech(self.quotations[number]) else None
+        mention = self._subject(before) if last in _PAUSES and is_speech(self._words, self.quotations[number]) else None
         return None if mention is None else Attribution(mention, "action")
 
     def _subject_of(self, verb: int, clause: range) -> tuple[int, bool] | None:
@@ -201,11 +208,14 @@ class _Narration:
     def continues(self, number: int) -> bool:
         """Whether the speaker of the quotation before goes on, after a tag or in a new paragraph of one speech."""
         before, quotation, gap = self.quotations[number - 1], self.quotations[number], self.gap(number)
-        if not number or not self.is_speech(quotation):
+        if not number or not is_speech(self._words, quotation):
             return False
         if not gap:
-            return not self._is_closed(before) and self._paragraphs[before.start] != self._paragraphs[quotation.start]
-        if self._paragraphs[before.end - 1] != self._paragraphs[quotation.start] or not self.is_speech(before):
+            return (
+                not _is_closed(self._words, before)
+                and self._paragraphs[before.start] != self._paragraphs[quotation.start]
+            )
+        if self._paragraphs[before.end - 1] != self._paragraphs[quotation.start] or not is_speech(self._words, before):
             return False
         is_tag = self._after(number - 1).stop == quotation.start and self.tag(number - 1) is not None
         if self._paragraphs[quotation.start] not in self._run_together:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from ..lang import LanguageData
+from ..lang.speech import speech_of
 from ..lang.titles import read_name
 from .lines import Layout
 from .mail import find_messages
@@ -23,7 +24,7 @@ def read_conversation(
     text: str, language: LanguageData, is_person: Callable[[Named], bool] = lambda _: True
 ) -> Conversation:
     """The turns of e-mails and of transcripts. `is_person` judges the labels that could also be headings."""
-    if not any(sign in text for sign in ":：[<\n\r\f\u2029"):
+    if not any(sign in text for sign in ":：[<\n\r\f\u2029") and not speech_of(language).greeting.match(text):
         return Conversation([], [])
     layout = Layout(text, language)
 

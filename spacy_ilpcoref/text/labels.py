@@ -22,6 +22,7 @@ _SHAPES = [
         r"(?:\d\d?[ \t]+)?(?P<name>[QA])[.:](?=\s)",
     )
 ]
+_TIME_AND_NAME = re.compile(rf"[ \t]*{_STAMP}[ \t]+(?:[-–—|][ \t]+)?{_NAME}(?<!\.)[ \t]*$")
 _NAME_ALONE = re.compile(rf"[ \t]*{_NAME}:?[ \t]*$")
 _STAMP_ALONE = re.compile(rf"[ \t]*{_STAMP}[ \t]*$")
 _STAMPED = re.compile(rf"[ \t]*{_STAMP}")
@@ -54,8 +55,10 @@ def label_at(text: str, start: int, end: int) -> Label | None:
     return None
 
 
-def label_above_time(text: str, line: tuple[int, int], following: tuple[int, int]) -> Label | None:
-    """A name on a line of its own, over a line with a time alone."""
+def label_above(text: str, line: tuple[int, int], following: tuple[int, int]) -> Label | None:
+    """A name with no colon that ends its line: after a time and over the speech, or over a line with a time alone."""
+    if (found := _TIME_AND_NAME.match(text, *line)) and not _STAMPED.match(text, *following):
+        return Label(*found.span("name"), found["name"], line[1], True)
     if _STAMP_ALONE.match(text, *following) and (found := _NAME_ALONE.match(text, *line)):
         return Label(*found.span("name"), found["name"], following[1], True)
     return None

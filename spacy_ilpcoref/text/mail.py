@@ -19,6 +19,7 @@ _MAILBOX = re.compile(
     rf"""(?:["']?(?P<name>{_WORD}(?:,? {_WORD}){{0,5}})["']?)?\s*(?:\([^()@]*\)\s*)?"""
     r"(?:[<\[(]?(?:mailto:)?(?P<address>[\w.+'-]{1,64}@[\w.-]+|\ufffc)[>\])]?)?;?"
 )
+_TRAILING = re.compile(rf"[.?!] (?:(?P<dash>[-–—~] ?)|(?P<closing>[\w ]+), )(?P<name>{_NAME.pattern})(?<!\.)$")
 _BEFORE_AUTHOR = re.compile(r".*(?:\d|\d ?[AaPp]\.?[Mm]\.?|\d [A-Z]{3,4}|\d \w+,|day,)[,)]? ")  # the date ends here
 _LONGEST_NOTE = 2000  # the characters that a signature answers for, where nothing shows where its letter starts
 
@@ -75,8 +76,11 @@ class _Reader:
         message = self._open.get(line.depth) or self._begin(line.depth)
         if line.is_new and (not message.lines or message.is_signed or not message.has_start):
             message = self._greeting(line, message)
+        is_last = len(lines) == 1 or lines[1].depth != line.depth
         if message.lines and not message.is_signed and line.is_new:
-            self._signature(lines, message)
+            self._signature(lines, message, is_last=is_last)
+        if is_last and message.has_start and not message.is_signed:
+            self._trailing_signature(line, message)
         if not message.is_signed or message.lines[-1].paragraph + 2 >= line.paragraph:  # a postscript still counts
             message.lines += [line] if not message.is_signed or re.match(r"P\.? ?P?\.?S\b", line.text) else []
         self.body.append(line)
@@ -151,7 +155,9 @@ class _Reader:
     def _is_name(self, name: str, *, lowercase: bool = False) -> bool:
         words = name.split()
         lowers = {word.lower().rstrip(".") for word in words}
-        is_closed = lowers & (self._speech.groups | self._language.coordinators | self._language.pronouns.keys() - {"u"})
+        is_closed = lowers & (
+            self._speech.groups | self._language.coordinators | self._language.pronouns.keys() - {"u"}
+        )
         is_capitalised = not words[0][0].islower() and not words[-1][0].islower()
         is_capitalised &= all(not word[0].islower() or word in self._speech.particles for word in words)
         return not is_closed and (lowercase or is_capitalised)
@@ -178,8 +184,8 @@ class _Reader:
             message.recipient = self._named(line.start + start, name, message.recipient)
         return message
 
-    def _signature(self, lines: Sequence[Line], message: _Message) -> None:
-        """A name after a closing formula or a dash, or the author's own name on a line of its own."""
+    def _signature(self, lines: Sequence[Line], message: _Message, *, is_last: bool) -> None:
+        """A name after a closing formula or a dash, or on a line of its own if it is the author's or comes last."""
         line = lines[0]
         closing = self._speech.closing.match(line.text)
         is_closing = line.text == "--" or (closing and not line.text[closing.end() :].strip(" ,.!"))
@@ -194,16 +200,27 @@ class _Reader:
         name = found[0].removesuffix(".")
         is_author = message.author is not None and self._is_same(name, message.author)
         is_recipient = message.recipient is not None and self._is_same(name, message.recipient)
-        is_last = len(lines) == 1 or lines[1].depth != line.depth
         if not is_closing:
-            is_dashed = line.text[0] in "-–—~" and len(message.lines[-1].text) > 0 and message.lines[-1].text[0] not in "-–—"
-            is_marked = message.has_start and is_last and not is_recipient and bool(closing or is_dashed)
+            before = message.lines[-1].text
+            is_dashed = line.text[0] in "-–—~" and before[0] not in "-–—"
+            is_bare = not start and found[0] == name and before[-1] in ",.!?" and not message.author
+            is_bare &= len(name.split()) <= 3 and self._speech.headings.isdisjoint(name.lower().split())
+            is_marked = message.has_start and is_last and not is_recipient and bool(closing or is_dashed or is_bare)
             if found.end() < len(line.text) or not (is_author or is_marked):
                 return
         if not self._is_name(name, lowercase=is_author):
             return
         if message.has_start or line.start - message.lines[0].start < _LONGEST_NOTE:
             message.author, message.is_signed = self._named(line.start + start, name, message.author), True
+
+    def _trailing_signature(self, line: Line, message: _Message) -> None:
+        """A short note may end "Thanks, Ilse" or "- Ilse" on the line of its last sentence."""
+        found = _TRAILING.search(line.text, max(len(line.text) - 100, 0))
+        if not found or not (found["dash"] or self._speech.closing.fullmatch(found["closing"])):
+            return
+        name = found["name"]
+        if self._is_name(name) and not (message.recipient and self._is_same(name, message.recipient)):
+            message.author = self._named(line.start + found.start("name"), name, message.author)
 
     def _named(self, start: int, name: str, known: Named | None) -> Named:
         """A name in the body. It is the person of the header if it can be, and else the better of the two."""

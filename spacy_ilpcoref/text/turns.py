@@ -11,11 +11,14 @@ from typing import NamedTuple
 from ..lang import LanguageData
 from ..lang.speech import speech_of
 from ..lang.titles import name_key
-from .labels import Label, label_above_time, label_at
+from .labels import Label, label_above, label_at
 from .lines import Layout, Line
 
 _NEXT_ON_LINE = re.compile(r"(?<=[.?!…\"”])[ \t]+(?=[^\W\d_a-z])|[ \t]+(?=\[)")
-_INTERRUPTION = re.compile(r"\s*(?:#{1,6}\s|[-=_*]{3,}|>>|[-–]\s*\w)")  # a heading, a rule, or another's unlabelled turn
+_INTERRUPTION = re.compile(
+    r"\s*(?:#{1,6}\s|[-=_*]{3,}|>>|[-–]\s*\w)"
+)  # a heading, a rule, or another's unlabelled turn
+_OPENING = 200  # characters
 
 
 class Named(NamedTuple):
@@ -51,20 +54,38 @@ def find_turns(
     """The turns among these lines, and their labels. `is_person` judges the labels that nothing else vouches for."""
     placed = list(_labels(layout.text, lines, language))
     keys = [person_key(label.name, language) for _, label in placed]
-    speakers = _speakers([label for _, label in placed], keys, language, is_person)
+    talking = {key for (n, label), key in zip(placed, keys) if _is_personal(layout.text, lines, n, label, language)}
+    # Labels that recur and say "I" or "you" are a dialogue's, however odd they are as names.
+    is_dialogue = len(talking) > 1 and sum(key in talking for key in keys) > len(talking)
+    speakers = _speakers(
+        [label for _, label in placed],
+        keys,
+        language,
+        lambda name: (is_dialogue and name.person in talking) or is_person(name),
+    )
     counts = Counter(key for key in keys if key in speakers)
     is_transcript = len(counts) > 1 and counts.total() > len(counts)
     turns, names = [], []
     for index, ((number, label), key) in enumerate(zip(placed, keys)):
         if key not in speakers:
             continue
-        later = (other for other in range(index + 1, len(placed)) if _ends_turn(placed[other][1], keys[other], speakers))
+        later = (
+            other for other in range(index + 1, len(placed)) if _ends_turn(placed[other][1], keys[other], speakers)
+        )
         limit = next((placed[other][1].start for other in later), len(layout.text))
         end = _turn_end(lines, number, label, limit, is_long=is_transcript or label.is_timed)
         is_known = speech_of(language).crowds.isdisjoint(key.split()) or key[-1].isdecimal()
         turns.append(Turn(label.speech, max(end, label.speech), key if is_known else ""))
         names += [Named(label.start, label.end, key)] if is_known else []
     return turns, names
+
+
+def _is_personal(text: str, lines: Sequence[Line], number: int, label: Label, language: LanguageData) -> bool:
+    """Whether the first words after a label hold "I" or "you"."""
+    line = lines[min(number + (label.speech >= lines[number].end), len(lines) - 1)]
+    words = re.findall(r"[^\W\d]+", text[label.speech : min(line.end, label.speech + _OPENING)].lower())
+    pronouns = (language.pronouns[word] for word in words if word in language.pronouns)
+    return any(pronoun.person in ("1", "2") and pronoun.number != "plural" for pronoun in pronouns)
 
 
 def _ends_turn(label: Label, key: str, speakers: set[str]) -> bool:
@@ -91,7 +112,7 @@ def _labels(text: str, lines: Sequence[Line], language: LanguageData) -> Iterato
     for number, line in enumerate(lines):
         label = label_at(text, line.start, line.end) if line.is_new else None
         if label is None and line.is_new and number + 1 < len(lines):
-            label = label_above_time(text, line[:2], lines[number + 1][:2])
+            label = label_above(text, line[:2], lines[number + 1][:2])
         if label is None:
             continue
         words = label.name.split()
