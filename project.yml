@@ -4,26 +4,55 @@ description: "Trains, scores and packages the scorers. docs/training.md says wha
 vars:
   version: "0.1.0"
   gpu: -1
+  scores: "bundled"  # what the craft workflow starts from
 
 directories: [corpus, training, packages, results]
+
+# The archives that `fetch` unpacks. spaCy would rewrite an address on github.com itself, so these are where it leads.
+assets:
+  - description: "gum and ontogum-train"
+    url: "https://codeload.github.com/amir-zeldes/gum/tar.gz/72ce5ac14978a324c2fd18d49484e65292cbe316"
+    dest: "assets/archives/72ce5ac14978a324c2fd18d49484e65292cbe316.tar.gz"
+  - description: "litbank"
+    url: "https://codeload.github.com/dbamman/litbank/tar.gz/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8"
+    dest: "assets/archives/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8.tar.gz"
+  - description: "litbank-splits"
+    url: "https://codeload.github.com/dbamman/lrec2020-coref/tar.gz/e30de53743d36d1ea2c9e7292c69477fa332713c"
+    dest: "assets/archives/e30de53743d36d1ea2c9e7292c69477fa332713c.tar.gz"
+  - description: "gap"
+    url: "https://codeload.github.com/google-research-datasets/gap-coreference/tar.gz/83135f26025cdd705c04f77e940d0c9201116b80"
+    dest: "assets/archives/83135f26025cdd705c04f77e940d0c9201116b80.tar.gz"
+  - description: "winobias"
+    url: "https://codeload.github.com/uclanlp/corefBias/tar.gz/0bce984dd081bbc10b0622f326727a024c607895"
+    dest: "assets/archives/0bce984dd081bbc10b0622f326727a024c607895.tar.gz"
+  - description: "openboek"
+    url: "https://codeload.github.com/andreasvc/openboek/tar.gz/23f79692e336e073792cdf870341643c71335f4c"
+    dest: "assets/archives/23f79692e336e073792cdf870341643c71335f4c.tar.gz"
+  - description: "onestop"
+    url: "https://codeload.github.com/nishkalavallabhi/OneStopEnglishCorpus/tar.gz/37f8db3945cd2f3cc0caafe45674147b224349be"
+    dest: "assets/archives/37f8db3945cd2f3cc0caafe45674147b224349be.tar.gz"
+  - description: "craft"
+    url: "https://codeload.github.com/UCDenver-ccp/CRAFT/tar.gz/2abe82b8bb8089448b84937d5f61d8c218011322"
+    dest: "assets/archives/2abe82b8bb8089448b84937d5f61d8c218011322.tar.gz"
 
 workflows:
   all: [fetch, convert, train-transformer, label, train, evaluate, package]
   transformer: [fetch, convert, train-transformer, package-transformer]
   litbank: [fetch, convert, train-litbank, report-litbank]
   dutch: [fetch, convert, train-dutch, report-dutch]
+  craft: [prepare-craft, craft-curve]
   papers: [fetch, convert, tag, train-papers, tables, train-litbank, tables-neural]
 
 commands:
   - name: fetch
-    help: "Download the corpora at pinned commits, or use the folder in ILPCOREF_CORPORA, and verify them"
+    help: "Unpack or download the corpora at pinned commits, or use the folder in ILPCOREF_CORPORA, and verify them"
     script:
       - "python -m spacy_ilpcoref.training assets assets"
 
   - name: convert
     help: "Write GUM, LitBank and OpenBoek as DocBins"
     script:
-      - "python -m spacy_ilpcoref.training corpora assets corpus"
+      - "python -m spacy_ilpcoref.training corpora assets corpus gum litbank openboek"
     deps: [assets/corpora.json]
     outputs: [corpus/gum-shippable.spacy, corpus/gum-shippable-ontonotes.spacy, corpus/litbank-train-gum-types.spacy]
 
@@ -104,6 +133,19 @@ commands:
     help: "Score them on two held-out novels"
     script:
       - "python -m spacy_ilpcoref evaluate corpus/openboek-test.spacy --model training/dutch/model-best"
+
+  - name: prepare-craft
+    help: "Get CRAFT and GUM, and write their splits as DocBins"
+    script:
+      - "python -m spacy_ilpcoref.training assets assets craft gum ontogum-train"
+      - "python -m spacy_ilpcoref.training corpora assets corpus craft gum"
+    deps: [assets/corpora.json]
+    outputs: [corpus/craft-train-20.spacy, corpus/craft-dev.spacy, corpus/craft-test.spacy, corpus/gum-dev.spacy]
+
+  - name: craft-curve
+    help: "Fine-tune on 2, 5 and 20 CRAFT articles, and score each result on held-out articles and on GUM"
+    script:
+      - "python benchmarks/craft.py test '${vars.scores}'"
 
   - name: tag
     help: "Add en_core_web_sm's tags, for the papers' models"

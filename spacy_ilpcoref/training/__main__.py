@@ -15,14 +15,14 @@ from . import assets, bundle, corpora, reproduction, silver, tuning
 
 
 def _assets(arguments: argparse.Namespace) -> None:
-    for line in assets.fetch(arguments.assets):
+    for line in assets.fetch(arguments.assets, arguments.names):
         print(line)
 
 
 def _corpora(arguments: argparse.Namespace) -> None:
     root = assets.corpora_folder(arguments.assets)
-    for splits in (corpora.gum, corpora.litbank, corpora.openboek):
-        for name, documents in splits(root):
+    for corpus in arguments.names:
+        for name, documents in corpora.SPLITS[corpus](root):
             write_corpus(documents, arguments.output / f"{name}.spacy")
             print(f"{name}: {len(documents)} documents, {sum(len(document.words) for document in documents)} words")
 
@@ -58,6 +58,10 @@ def main() -> int:
         command = steps.add_parser(step.__name__.lstrip("_"))
         for name, kind in parameters.items():
             command.add_argument(name, type=kind)
+        if step is _assets:
+            command.add_argument("names", nargs="*", help="the corpora to get; by default, all")
+        if step is _corpora:
+            command.add_argument("names", nargs="+", choices=corpora.SPLITS)
         if step is _label:
             command.add_argument("--words", type=int, default=450_000, help="how much of the books to label")
         command.set_defaults(run=step)

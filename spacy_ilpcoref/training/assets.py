@@ -8,13 +8,13 @@ import os
 import shutil
 import tarfile
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.request import urlopen
 
-from ..errors import FormatError
+from ..errors import FormatError, SettingError
 from ..formats.files import read_text
 
 VARIABLE = "ILPCOREF_CORPORA"
@@ -38,12 +38,20 @@ def digest(folder: Path, source: dict[str, Any]) -> str:
     return total.hexdigest()
 
 
-def fetch(assets: Path) -> Iterable[str]:
-    """Download what is missing, unless the corpora's folder is named by the variable, and verify everything."""
-    root = corpora_folder(assets)
-    for name, source in json.loads(read_text(assets / "corpora.json")).items():
+def archive_path(assets: Path, source: dict[str, Any]) -> Path:
+    """Where `spacy project assets` puts the source's archive."""
+    return assets / "archives" / PurePosixPath(source["url"]).name
+
+
+def fetch(assets: Path, names: Sequence[str] = ()) -> Iterable[str]:
+    """Get the named corpora, or all, unless they are there or the variable names their folder, and verify them."""
+    root, sources = corpora_folder(assets), json.loads(read_text(assets / "corpora.json"))
+    if unknown := set(names) - set(sources):
+        raise SettingError(f"{assets / 'corpora.json'} lacks {sorted(unknown)}. Choose among {list(sources)}.")
+    for name in names or sources:
+        source = sources[name]
         if not (root / name).is_dir() and not os.environ.get(VARIABLE):
-            _download(source, root / name)
+            _unpack(source, archive_path(assets, source), root / name)
         _verify(root / name, source, f"Remove it and run this again without {VARIABLE}, to download it.")
         yield f"{root / name} matches {source['url']}"
 
@@ -53,12 +61,16 @@ def _verify(folder: Path, source: dict[str, Any], cure: str) -> None:
         raise FormatError(f"{folder} is missing, or differs from {source['url']}. {cure}")
 
 
-def _download(source: dict[str, Any], folder: Path) -> None:
+def _unpack(source: dict[str, Any], stored: Path, folder: Path) -> None:
+    """From the `stored` archive if it is there, or else straight from the source's address."""
+    url, cure = source["url"], f"Try again, or set {VARIABLE}."
+    if stored.is_file():
+        url, cure = stored.resolve().as_uri(), f"Remove {stored}, and try again."
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         target = Path(scratch) / folder.name
         try:
-            with urlopen(source["url"], timeout=60) as response, tarfile.open(fileobj=response, mode="r|gz") as archive:
+            with urlopen(url, timeout=60) as response, tarfile.open(fileobj=response, mode="r|gz") as archive:
                 for member in archive:
                     path = PurePosixPath(*PurePosixPath(member.name).parts[1:])
                     if member.isfile() and path.is_relative_to(source["folder"]) and ".." not in path.parts:
@@ -68,6 +80,6 @@ def _download(source: dict[str, Any], folder: Path) -> None:
                             with (target / name).open("wb") as file:
                                 shutil.copyfileobj(archive.extractfile(member), file)  # type: ignore
         except (OSError, tarfile.TarError, EOFError) as error:
-            raise FormatError(f"Cannot download {source['url']} ({error}). Try again, or set {VARIABLE}.") from None
-        _verify(target, source, "The download was discarded. Try again.")
+            raise FormatError(f"Cannot read {url} ({error}). {cure}") from None
+        _verify(target, source, f"It was discarded. {cure}")
         target.rename(folder)

@@ -97,3 +97,6 @@ def openboek(root: Path) -> Splits:
         for document in read_conll(path):
             splits[split].append(replace(document, mentions=[m._replace(label="") for m in document.mentions]))
     yield from ((f"openboek-{split}", documents) for split, documents in splits.items())
+
+
+SPLITS = {"gum": gum, "litbank": litbank, "craft": craft, "openboek": openboek}

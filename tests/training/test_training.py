@@ -206,6 +206,6 @@ def test_assets_are_verified(tmp_path, monkeypatch):
 
 def test_only_allowed_documents_train_the_bundled_weights(request):
     root = request.getfixturevalue("corpora")
-    assert len(list(assets.fetch(ROOT / "assets"))) == 7
+    assert len(list(assets.fetch(ROOT / "assets"))) == len(json.loads((ROOT / "assets" / "corpora.json").read_text()))
     names = next([d.name for d in documents] for name, documents in corpora.gum(root) if name == "gum-shippable")
     assert sorted(names) == sorted((root / "gum" / "shippable-train.ids").read_text().split())
