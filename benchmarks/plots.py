@@ -1,6 +1,10 @@
-"""Draws the plots of the docs from what the other benchmarks and `spacy project run papers` left in results/."""
+"""Draws the plots of the docs, or those that are named: python benchmarks/plots.py [NAME...]
+
+It reads what the other benchmarks and `spacy project run papers` left in results/.
+"""
 
 import json
+import sys
 
 import matplotlib.pyplot as plt
 from common import RESULTS, ROOT
@@ -40,8 +44,7 @@ def papers(axes):
 
 
 def confidence(axes):
-    curve = load("accuracy-test-bundled")["curve"]
-    del curve["0.1"], curve["0.2"]  # these fall on the point of 0
+    curve = load("accuracy-test-bundled-numpy")["curve"]
     axes.margins(0.08)
     axes.plot(*([100 * point[part] for point in curve.values()] for part in "rp"), marker="o")
     for least, point in curve.items():
@@ -50,37 +53,40 @@ def confidence(axes):
 
 
 def scaling(axes):
-    rows = load("solver-full")
-    for key, title in (("full", "written out in full"), ("ours", "default decoder")):
+    rows = load("solver-written_out-bundled")
+    for key, title in (("written out", "HiGHS alone, with every row"), ("ours", "presolve and lazy rows")):
         axes.loglog(list(map(int, rows)), [row[key] for row in rows.values()], marker="o", label=title)
     for count, row in rows.items():
-        text = f"{'' if row['status'] == 'optimal' else 'over '}{row['ratio']:,.0f}×"
-        axes.annotate(text, (int(count), row["full"]), (8, -14), textcoords="offset points", ha="center")
+        text = f"{'over ' if row['stopped'] else ''}{row['ratio']:,.0f}×"
+        axes.annotate(text, (int(count), row["written out"]), (8, -14), textcoords="offset points", ha="center")
     axes.set_xticks(list(map(int, rows)), list(rows))
     axes.minorticks_off()
-    axes.set(xlabel="mentions", ylabel="CPU seconds", xlim=(20, 290))
+    axes.margins(x=0.1)
+    axes.set(xlabel="mentions", ylabel="CPU seconds a text", title="The same full program, solved in two ways")
     axes.legend()
 
 
 def tradeoff(axes):
-    speed = load("speed")
-    ratios = {
-        "bundled": speed["articles"]["bundled"],
-        "transformer": speed["others"]["training/transformer/model-best"],
-    }
-    for name, found in ratios.items():
-        gum = load(f"accuracy-test-{name}")["gum"]
-        axes.semilogx(found["ratio"], 100 * gum["CoNLL"], "o", markersize=9, label=name)
+    speed = load("speed")["articles"]
+    for name, run in (("bundled", "bundled-numpy"), ("bundled, onnx", "bundled-onnx"), ("fast", "fast-numpy")):
+        axes.semilogx(speed[name]["ratio"], load(f"accuracy-test-{run}")["gum"][0], "o", markersize=9, label=name)
     axes.axvline(1, color="grey", linestyle=":")
-    axes.set_xticks([0.25, 0.5, 1, 2, 4, 8], ["0.25", "0.5", "1", "2", "4", "8"])
+    axes.set_xticks([0.25, 0.5, 1, 2, 4], ["0.25", "0.5", "1", "2", "4"])
     axes.minorticks_off()
-    axes.set(xlabel="words per CPU second, against en_core_web_sm", ylabel="CoNLL F1, GUM test", ylim=(60, 80))
+    axes.set(xlabel="words per CPU second, against en_core_web_sm", ylabel="CoNLL F1, GUM test", ylim=(60, 85))
     axes.legend()
 
 
+def main(names):
+    plots = {draw.__name__: draw for draw in (papers, confidence, scaling, tradeoff)}
+    if unknown := set(names) - plots.keys():
+        sys.exit(f"There is no plot {sorted(unknown)}, only {list(plots)}.")
+    for name in names or plots:
+        figure, axes = plt.subplots(figsize=(6.4, 4.6 if name == "papers" else 3.6), layout="constrained")
+        plots[name](axes)
+        axes.grid(alpha=0.25)
+        figure.savefig(ROOT / "docs" / "images" / f"{name}.png", dpi=100)
+
+
 if __name__ == "__main__":
-    for draw in (papers, confidence, scaling, tradeoff):
-        figure, plot = plt.subplots(figsize=(6.4, 4.6 if draw is papers else 3.6), layout="constrained")
-        draw(plot)
-        plot.grid(alpha=0.25)
-        figure.savefig(ROOT / "docs" / "images" / f"{draw.__name__}.png", dpi=100)
+    main(sys.argv[1:])

@@ -93,9 +93,8 @@ def stages(model, decoder, corpora=CORPORA):
                 rows[f"{title}, {name}"] = {
                     "objective": round(sum(objective_of(decoder, d, s.entities) for d, s in zip(documents, solutions))),
                     "CoNLL": round(100 * figures.f1(), 2),
-                    "over best-first, with its 95% interval": [
-                        round(100 * gain[part], 2) for part in ("difference", "low", "high")
-                    ],
+                    "over best-first": round(100 * gain["difference"], 2),
+                    "95% interval": [round(100 * gain[end], 2) for end in ("low", "high")],
                     "% of merges": {stage: round(100 * n / merges.total(), 1) for stage, n in merges.most_common()},
                 }
     return rows
@@ -176,10 +175,10 @@ def written_out(model, decoder):
             done = highs.getModelStatus() == highspy.HighsModelStatus.kOptimal and solution.status == "optimal"
             if done and abs(highs.getObjectiveValue() - solution.objective) > 1e-2:
                 sys.exit(f"Two optima of one program: {highs.getObjectiveValue()} and {solution.objective}.")
-            runs.append((ours, theirs, done))
-        ours, theirs, done = zip(*runs)
+            runs.append((ours, theirs, done, highs.getModelStatus() == highspy.HighsModelStatus.kTimeLimit))
+        ours, theirs, done, stopped = zip(*runs)
         rows[count] = {"ours": mean(ours), "written out": mean(theirs), "ratio": sum(theirs) / sum(ours)}
-        rows[count] |= {"texts": len(runs), "both proven": sum(done)}
+        rows[count] |= {"texts": len(runs), "both proven": sum(done), "stopped": sum(stopped)}
     return rows
 
 

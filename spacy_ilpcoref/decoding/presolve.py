@@ -23,7 +23,11 @@ def presolve(problem: Problem) -> tuple[Array, list[Array]]:
         return nodes, []
     above = nodes[:, None] < nodes
     pair, link = np.where(above, problem.pair, -np.inf), problem.link + problem.anaphoric
-    gains, costs = pair + link, np.zeros((size, size))
+    gains, attraction = pair + link, np.maximum(pair, 0)
+    is_free = problem.blocks is None or len(set(problem.blocks.tolist())) == size
+    if is_free and (gains - attraction + attraction.sum(axis=0)).max() <= 0:  # no ceiling above 0, as in many sentences
+        return nodes, []
+    costs = np.zeros((size, size))
     costs[above] = problem.relabeling_costs(*np.nonzero(above))
 
     def achieved_by(entities: Array) -> Array:
@@ -35,7 +39,7 @@ def presolve(problem: Problem) -> tuple[Array, list[Array]]:
     entities = _best_first(gains - costs, problem.blocks)
     if (achieved := achieved_by(entities)).min() == -np.inf:
         achieved = achieved_by(entities := merge_greedily(problem, gains - costs))
-    parts, attraction = np.zeros(size, dtype=int), np.maximum(pair, 0)
+    parts = np.zeros(size, dtype=int)
     while True:
         by_link = gains - attraction + attraction.sum(axis=0)
         ceiling = by_link.max(axis=0, initial=0)

@@ -55,6 +55,8 @@ class Window:
         """
         terms, fragments, partition, start = self.terms, self.fragments, self.partition, self.start
         likely = np.flatnonzero(terms.probability > _NEGLIGIBLE)
+        anaphors = terms.anaphor[likely] - start
+        likely = likely[np.bincount(anaphors, terms.probability[likely])[anaphors] > threshold]
         options: dict[int, list[tuple[int, float]]] = {}
         for i, j, probability in zip(
             *(part[likely].tolist() for part in (terms.antecedent, terms.anaphor, terms.probability))

@@ -109,15 +109,17 @@ def tune(
 ) -> dict[str, float]:
     """One pass of coordinate ascent on CoNLL F1, from the settings `start`. Each corpus weighs by its mentions.
 
-    A weight steps through its choices for as long as that gains, so most take two runs of the decoder.
+    A weight steps through its choices for as long as that gains, so most take two runs of the decoder. These runs
+    have the low effort, which is several times as quick. The result must then beat `start` at the effort of `start`.
     """
     sizes = [1 + sum(len(document.scores) for document in documents) for documents in corpora]
     singletons = [any(len(members) == 1 for d in documents for members in d.key) for documents in corpora]
-    best, highest = UNTUNED | (start or {}), -np.inf
+    first = best = UNTUNED | (start or {})
+    highest = -np.inf
 
-    def improves(change: dict[str, float]) -> bool:
+    def improves(change: dict[str, float], effort: dict[str, float] = EFFORTS["low"]) -> bool:
         nonlocal best, highest
-        decoder = _joint(best | change)
+        decoder = _joint(best | change | effort)
         f1s = [judge(part, decode(part, decoder), singletons=kept).f1() for part, kept in zip(corpora, singletons)]
         merit = float(np.average(f1s, weights=sizes))
         if is_better := merit > highest + max(_LEAST_GAIN, _LEAST_MENTIONS / sum(sizes)):
@@ -136,6 +138,11 @@ def tune(
                     break
             if best[name] != current:
                 break
+    if best != first and first != first | EFFORTS["low"]:
+        changes, best, highest = {name: best[name] for name in best if best[name] != first[name]}, first, -np.inf
+        report("At the scorers' own effort:")
+        improves({}, {})
+        improves(changes, {})
     return best
 
 
