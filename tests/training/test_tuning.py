@@ -14,7 +14,8 @@ from spacy_ilpcoref.cli import main
 from spacy_ilpcoref.decoding import Facts
 from spacy_ilpcoref.formats.docbin import write_docs
 from spacy_ilpcoref.pipeline.decoders import joint
-from spacy_ilpcoref.training.tuning import Scored, decode, judge, tune
+from spacy_ilpcoref.training import tuning
+from spacy_ilpcoref.training.tuning import EFFORTS, Scored, decode, judge, tune
 
 
 def two_mentions(rank, *, agree, corefer):
@@ -27,10 +28,21 @@ def two_mentions(rank, *, agree, corefer):
 
 @pytest.mark.parametrize("informative", [True, False])
 def test_an_attribute_gets_a_weight_only_if_the_data_speaks_for_it(informative):
-    documents = [two_mentions(0.8, agree=agree, corefer=agree or not informative) for agree in (True, False)]
+    documents = [two_mentions(0.8, agree=agree, corefer=agree or not informative) for agree in (True, False)] * 10
     fitted = tune([documents], lambda line: None)
     assert (fitted["number_weight"] > 0, fitted["gender_weight"]) == (informative, 0)
     assert judge(documents, decode(documents, joint(**fitted))).f1() == 1
+
+
+def test_weights_that_gain_only_at_the_low_effort_of_the_search_are_not_kept(monkeypatch):
+    documents = [two_mentions(0.8, agree=agree, corefer=agree) for agree in (True, False)] * 10
+    assert tune([documents], lambda line: None, start=EFFORTS["high"])["number_weight"] > 0
+
+    def deaf_at_high_effort(settings):
+        return joint(**settings) if settings["max_full"] == EFFORTS["low"]["max_full"] else joint()
+
+    monkeypatch.setattr(tuning, "_joint", deaf_at_high_effort)
+    assert tune([documents], lambda line: None, start=EFFORTS["high"])["number_weight"] == 0
 
 
 def test_the_effort_is_stored_with_the_scorers(tmp_path, capsys):
