@@ -15,13 +15,14 @@ from .annotations.clusters import FORMAT, read_record
 from .annotations.corpus import SPEAKERS
 from .annotations.hints import trimmed
 from .annotations.index import index_of, prefix_of
-from .annotations.record import SolutionReport, read_kept
+from .annotations.record import SolutionReport, StoredQuote, read_kept
+from .document import Member
 from .errors import HintError, SettingError
 from .lang import PRONOUN_VALUES
 from .output import pictures
 from .output.chunks import resolve_chunk
 from .output.entities import Entities, entities_of, language_of
-from .output.markup import rewrite
+from .output.markup import read_out, rewrite
 from .output.resolved import Replacement, Rewriter
 from .scores import Facts, Scores
 
@@ -89,6 +90,50 @@ class Cluster:
         return f"{self.main.text}: {self.mentions}"
 
 
+@dataclass(frozen=True, repr=False)
+class _LoneSpeaker(Cluster):
+    """A speaker who is mentioned once, and so has no group in `doc.spans`. Its `key` is empty."""
+
+    member: Member
+
+    @property
+    def mentions(self) -> list[Span]:
+        return [self.main]
+
+    @property
+    def main(self) -> Span:
+        return Span(self.doc, self.member.start, self.member.end, self.member.label)
+
+    @property
+    def name(self) -> str:
+        namer = entities_of(self.doc, prefix_of(self.doc)).namer
+        name = namer.name(self.member)
+        return read_out("".join(namer.spell(name)) if name else namer.tokens.text(*self.member[:2]))
+
+    @property
+    def parts(self) -> list[Cluster]:
+        return []
+
+    @property
+    def label(self) -> str:
+        return self.member.label
+
+    @property
+    def confidences(self) -> list[float | None]:
+        return [None]
+
+    def __len__(self) -> int:
+        return 1
+
+
+@dataclass(frozen=True)
+class Quote:
+    """A quotation with its marks, and the cluster of its speaker if one was found."""
+
+    span: Span
+    speaker: Cluster | None
+
+
 @dataclass(frozen=True)
 class Chunk:
     """A span's text, in which each entity is named once."""
@@ -128,6 +173,23 @@ class Coref:
         entities = entities_of(self.doc, self.prefix, near=self._own(span))
         number = entities.named_by(*((span.i, span.i + 1) if isinstance(span, Token) else (span.start, span.end)))
         return None if number is None else Cluster(self.doc, entities.index.keys[number])
+
+    @property
+    def quotes(self) -> list[Quote]:
+        """The outermost quotations in order. It is empty unless the pipeline ran with `speakers`."""
+        rows = (read_record(self.doc, self.prefix) or {}).get("quotes", ())
+        return [self._quote(StoredQuote(*row)) for row in rows]
+
+    def _quote(self, stored: StoredQuote) -> Quote:
+        def span_at(start: int, end: int) -> Span:
+            return self.doc.char_span(start, end, alignment_mode="expand")
+
+        if stored.speaker is None:
+            return Quote(span_at(*stored[:2]), None)
+        mention = span_at(*stored.speaker)
+        if (speaker := self.cluster_of(mention)) is None:
+            speaker = _LoneSpeaker(self.doc, "", Member(mention.start, mention.end, stored.label))
+        return Quote(span_at(*stored[:2]), speaker)
 
     def _own(self, part: Any) -> Any:
         if not isinstance(part, Span | Token):

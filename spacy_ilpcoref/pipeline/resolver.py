@@ -207,8 +207,10 @@ class Resolver(SavedState, TrainsInner, Pipe):  # type: ignore[misc]
         bounded = facts.min_entities or facts.max_entities
         if bounded and self._settings.min_confidence:
             raise SettingError("min_confidence removes mentions, which could break bounds on entities. Set only one.")
-        hinted = facts.must_link or facts.cannot_link or facts.attributes or bounded or facts.identified
-        if hinted and not getattr(self.decoder, "obeys_hints", False):
+        if getattr(self.decoder, "obeys_hints", False):
+            return
+        facts.attributed, facts.given_names = set(), {}  # its clusters will not follow the turns
+        if facts.must_link or facts.cannot_link or facts.attributes or bounded or facts.identified:
             raise SettingError(
                 "This decoder cannot obey hints. Use the default, spacy-ilpcoref.Joint.v1, or remove them."
             )
@@ -217,13 +219,14 @@ class Resolver(SavedState, TrainsInner, Pipe):  # type: ignore[misc]
         self, scores: Scores, facts: Facts, solution: Solution, mentions: Mentions, is_code: Array
     ) -> list[list[Member]]:
         settings = self._settings
-        groups = [members for members in group(solution.entities) if len(members) > 1 or settings.singletons]
+        named = facts.given_names  # a speaker's only "I" needs a cluster, to have the speaker's name
+        groups = [m for m in group(solution.entities) if len(m) > 1 or settings.singletons or m[0] in named]
         if not groups:
             return []
         belief: Array = confidences(scores, solution.entities, settings.calibration or self.tuning.calibration)
         belief[[end for link in facts.must_link for end in (link.first, link.second)]] = 1.0
         kept = belief >= settings.min_confidence
-        kept[list(facts.identified)] = True
+        kept[[*facts.identified, *facts.attributed]] = True
         kept[is_code & (scores.mention < CERTAIN)] = False  # it was there to take the pronouns that refer to code
         # A doubtful mention stands only if the program linked it, or if it counts towards a bound.
         stands_alone = (scores.mention > 0) | bool(facts.min_entities or facts.max_entities)
@@ -235,7 +238,7 @@ class Resolver(SavedState, TrainsInner, Pipe):  # type: ignore[misc]
         clusters = []
         for members in groups:
             members = [m for m in members if kept[m]]
-            if len(members) > 1 or (members and settings.singletons and stands_alone[members[0]]):
+            if len(members) > 1 or any(m in named or (settings.singletons and stands_alone[m]) for m in members):
                 clusters.append(
                     [
                         Member(

@@ -149,7 +149,7 @@ class _Identities:
         facts.grammar_cannot_link += [Link(anchors[p], i, REASON) for p, i in self.others if p in speaking]
         facts.identified.update(self.hinted & people.keys())
         facts.attributed.update(people.keys() - self.hinted)
-        self._name(anchors)
+        self._name({person: anchors[person] for person in speaking})
 
     def _name(self, anchors: dict[str, int]) -> None:
         """The user's name for a speaker holds. A label such as "Speaker 2" holds too, as no mention is a surer name."""
