@@ -21,6 +21,7 @@ class Speech:
         self.headings = frozenset(data.get("headings", "").split())  # what stands before a colon, and is no speaker
         self.particles = frozenset(data.get("particles", "").split())  # lowercase words inside a name
         self.openers = frozenset(data.get("openers", "").split())  # they may precede a name that is called
+        self.subordinators = frozenset(data.get("subordinators", "").split())  # prepositions that also open a clause
         self.plural = frozenset(data.get("plural", "").split())  # "you two"
         self.several = frozenset(data.get("several", "").split())  # "each of you"
         self.partitive = data.get("partitive", "")  # the "of" there

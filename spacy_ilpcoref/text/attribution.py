@@ -187,7 +187,7 @@ class _Narration:
 
     def _is_governed(self, mention: int) -> bool:
         before = self._lowers[self._starts[mention] - 1]
-        is_preposition = before in self._language.prepositions - self._language.complement_markers
+        is_preposition = before in self._language.prepositions and before not in self._speech.subordinators
         return mention not in self._pronouns and is_preposition
 
     def _subject(self, clause: range) -> int | None:
