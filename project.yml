@@ -37,6 +37,8 @@ assets:
 
 workflows:
   all: [fetch, convert, train-transformer, label, train, evaluate, package]
+  distill: [fetch-all, convert, prepare, teach, teacher-labels, distill-students, bundle-students, tune]
+  students: [fetch-all, convert, prepare, students-from-labels, bundle-students, tune]
   transformer: [fetch, convert, train-transformer, package-transformer]
   litbank: [fetch, convert, train-litbank, report-litbank]
   dutch: [fetch, convert, train-dutch, report-dutch]
@@ -46,6 +48,11 @@ workflows:
 commands:
   - name: fetch
     help: "Unpack or download the corpora at pinned commits, or use the folder in ILPCOREF_CORPORA, and verify them"
+    script:
+      - "python -m spacy_ilpcoref.training assets assets gum ontogum-train litbank litbank-splits gap winobias openboek onestop"
+
+  - name: fetch-all
+    help: "The same for every corpus, with the unlabelled texts and partial labels that train the shipped weights"
     script:
       - "python -m spacy_ilpcoref.training assets assets"
 
@@ -95,6 +102,47 @@ commands:
     help: "Replace the weights inside spacy_ilpcoref with the trained ones"
     script:
       - "python -m spacy_ilpcoref.training bundle training/bundled/model-best spacy_ilpcoref/weights/bundled"
+
+  - name: prepare
+    help: "Read every source of the shipped weights as passages"
+    script:
+      - "python -m spacy_ilpcoref.training.distillation prepare"
+
+  - name: teach
+    help: "Train a small model that completes the partly marked sources, and then the teacher on all of them"
+    script:
+      - "python -m spacy_ilpcoref.training.distillation train seed"
+      - "python -m spacy_ilpcoref.training.distillation label seed-accurate *-train"
+      - "python -m spacy_ilpcoref.training.distillation train teacher"
+
+  - name: teacher-labels
+    help: "Have the teacher label all passages, and store its labels in assets/silver"
+    script:
+      - "python -m spacy_ilpcoref.training.distillation label teacher-large *-train raw-*"
+      - "python -m spacy_ilpcoref.training.distillation store teacher-large"
+
+  - name: distill-students
+    help: "Train both shipped models on the teacher's scores"
+    script:
+      - "python -m spacy_ilpcoref.training.distillation train students"
+
+  - name: students-from-labels
+    help: "Train both shipped models on the labels in assets/silver, with no teacher"
+    script:
+      - "python -m spacy_ilpcoref.training.distillation restore teacher-large"
+      - "python -m spacy_ilpcoref.training.distillation train students-from-silver"
+
+  - name: bundle-students
+    help: "Replace the weights inside spacy_ilpcoref with the students"
+    script:
+      - "python -m spacy_ilpcoref.training.distillation export students-accurate students-fast"
+      - "python -m spacy_ilpcoref.training bundle training/distillation/students-accurate-scorers spacy_ilpcoref/weights/bundled"
+      - "python -m spacy_ilpcoref.training bundle training/distillation/students-fast-scorers spacy_ilpcoref/weights/fast"
+
+  - name: sources
+    help: "Measure on the development data what each source of labels adds to the small model"
+    script:
+      - "python -m spacy_ilpcoref.training.distillation train with-minilm with-written with-labels with-tne with-gap with-winogrande"
 
   - name: tune
     help: "Fit the decoder's weights and the calibration of both shipped models, and store them with the solver's effort"

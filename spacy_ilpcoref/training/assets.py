@@ -16,6 +16,7 @@ from urllib.request import urlopen
 
 from ..errors import FormatError, SettingError
 from ..formats.files import read_text
+from .tne import training_articles
 
 VARIABLE = "ILPCOREF_CORPORA"
 
@@ -25,12 +26,15 @@ def corpora_folder(assets: Path) -> Path:
 
 
 def _wanted(name: str, source: dict[str, Any]) -> bool:
-    listed = any(fnmatch(name, pattern) for pattern in source["files"])
+    listed = name in source.get("sampled", ()) or any(fnmatch(name, pattern) for pattern in source.get("files", ()))
     return listed and not any(fnmatch(name, pattern) for pattern in source.get("without", ()))
 
 
 def digest(folder: Path, source: dict[str, Any]) -> str:
     """Over the names and contents of the source's files. GitHub's archives themselves are not stable."""
+    if source.get("parsed") == "tne":
+        content = sorted(article.content() for article in training_articles(folder))
+        return hashlib.sha256(json.dumps(content).encode()).hexdigest()
     total = hashlib.sha256()
     for name in sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()):
         if _wanted(name, source):
@@ -50,6 +54,8 @@ def fetch(assets: Path, names: Sequence[str] = ()) -> Iterable[str]:
         raise SettingError(f"{assets / 'corpora.json'} lacks {sorted(unknown)}. Choose among {list(sources)}.")
     for name in names or sources:
         source = sources[name]
+        if "sample" in source:  # the file that lists the texts that we took from a larger collection
+            source["sampled"] = set(read_text(assets / source["sample"]).splitlines())
         if not (root / name).is_dir() and not os.environ.get(VARIABLE):
             _unpack(source, archive_path(assets, source), root / name)
         _verify(root / name, source, f"Remove it and run this again without {VARIABLE}, to download it.")

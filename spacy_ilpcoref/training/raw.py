@@ -105,7 +105,7 @@ def read_source(root: Path, source: str) -> dict[str, str]:
     """The texts of one of `SOURCES` by name, without those that overlap a corpus that we measure on."""
     texts = {name: text for name, text in SOURCES[source](root) if not name.startswith(_IN_EVALUATION_CORPORA)}
     if not texts:
-        raise FormatError(f"{root} has no texts of {source!r}. Fetch the corpora with `spacy project run download`.")
+        raise FormatError(f"{root} has no texts of {source!r}. Get the corpora with `spacy project run fetch-all`.")
     return texts
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 import spacy
@@ -82,7 +83,8 @@ def to_pipeline(learner: Learner, language: LanguageData) -> Language:
         component.cfg = cfg
         return component.model
 
-    own = {"schemes": list(SCHEMES), "id": learner.name}
+    mark = crc32(b"".join(_array(weights).tobytes() for weights in encoder.parameters()))
+    own = {"schemes": list(SCHEMES), "id": f"{learner.name}-{mark:08x}"}
     if isinstance(encoder, Recurrent):
         model = add("encoder", "Encoder", {}, own, depth=len(encoder.layers), table_width=encoder.table.shape[1])
         lstms = {f"lstm_{number}": layer for number, layer in enumerate(encoder.layers)}

@@ -185,7 +185,7 @@ def train(config: Path, name: str, folder: Path, language: LanguageData, *, seco
                 torch.save((step, [{k: part.state_dict() for k, part in t.parts.items()} for t in trainees]), temporary)
             saved = time.monotonic()
     for trainee in trainees:
-        save_learner(trainee.learner, folder / f"{name}-{trainee.learner.name}.pt")
+        save_learner(trainee.learner, folder / f"{run.get('saves', name)}-{trainee.learner.name}.pt")
     checkpoint.unlink(missing_ok=True)
     for learner in (trainee.learner for trainee in trainees):
         figures = dev_scores(learner, folder / "marked", language)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gzip
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -24,6 +23,7 @@ from ...lang import packaged_language
 from .. import corpora, raw
 from ..augment import Swapper, retokenize
 from ..labels import read_labels
+from ..tne import training_articles
 from .passages import Coverage, Origin, Passage
 
 Sets = Iterator[tuple[str, list[Passage]]]
@@ -102,20 +102,8 @@ def _gap(root: Path) -> Iterator[Passage]:
 
 
 def _tne(root: Path) -> Iterator[Passage]:
-    """TNE misses links, so a phrase that it links to nothing is left unmarked."""
-    with gzip.open(root / "tne" / "data_interface" / "train.jsonl.gz", "rt", encoding="utf-8") as file:
-        for row in map(json.loads, file):
-            parts = row["text"]
-            characters = list(parts["raw_text"])
-            for part in (*parts["subtitles"], *parts["paragraphs"]):
-                if part["start_index"] and characters[part["start_index"] - 1] == " ":
-                    characters[part["start_index"] - 1] = "\n"
-            phrases = {phrase["id"]: (phrase["start_index"], phrase["end_index"]) for phrase in row["nps"]}
-            clusters = [cluster for cluster in row["coref"] if len(cluster["members"]) > 1]
-            marks = [
-                Mark(*phrases[member], str(cluster["id"])) for cluster in clusters for member in cluster["members"]
-            ]
-            yield marked_passage(f"tne:{row['id']}", "".join(characters), marks, Coverage.LINKS)
+    for article in training_articles(root / "tne"):
+        yield marked_passage(f"tne:{article.name}", article.text, article.marks, Coverage.LINKS)
 
 
 def _winogrande(root: Path, split: str) -> Iterator[Passage]:
