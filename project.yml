@@ -4,7 +4,9 @@ description: "Trains, scores and packages the scorers. docs/training.md says wha
 vars:
   version: "0.1.0"
   gpu: -1
-  scores: "bundled"  # what the craft workflow starts from
+  # The craft workflow starts from these scorers, and trains on each of these numbers of articles.
+  scores: "bundled"
+  articles: "2 5 20"
 
 directories: [corpus, training, packages, results]
 
@@ -193,7 +195,7 @@ commands:
   - name: craft-curve
     help: "Fine-tune on 2, 5 and 20 CRAFT articles, and score each result on held-out articles and on GUM"
     script:
-      - "python benchmarks/craft.py test '${vars.scores}'"
+      - "python benchmarks/craft.py test '${vars.scores}' ${vars.articles}"
 
   - name: tag
     help: "Add en_core_web_sm's tags, for the papers' models"
