@@ -31,6 +31,14 @@ class Member(NamedTuple):
     is_linked: bool = False  # whether a hint of the user's puts it in the cluster
 
 
+class Extent(NamedTuple):
+    """Where a mention lies. A word's position is its index, and an empty node's is between those of two words."""
+
+    parts: tuple[tuple[float, float], ...]  # the first and last position of each continuous part
+    head: float = -1  # -1 if it is unknown
+    cut: tuple[int, ...] = ()  # its character offsets, if it starts or ends inside one of the key's words
+
+
 class Syntax(NamedTuple):
     """One word's line of a dependency tree."""
 
@@ -38,6 +46,8 @@ class Syntax(NamedTuple):
     head: int  # its own index for a root
     relation: str
     features: str
+    lemma: str = ""
+    tag: str = ""
 
 
 @dataclass
@@ -54,6 +64,10 @@ class Document:
     syntax: list[Syntax] = field(default_factory=list)  # of each word, or empty
     notes: Counter[str] = field(default_factory=Counter)  # what the reader had to change or leave out
     parts: dict[str, list[str]] = field(default_factory=dict)  # of each plural entity that has split antecedents
+    header: str = ""  # what follows "#begin document " in its CoNLL-2012 file, by which the reference scorer pairs it
+    # Only CoNLL-U gives these two: its lines, and each mention's entity and extent, with all parts and empty nodes.
+    lines: list[str] = field(default_factory=list, compare=False, repr=False)
+    extents: list[tuple[str, Extent]] = field(default_factory=list, compare=False, repr=False)
 
     def add_word(self, word: str, *, starts_sentence: bool, space: bool = True, speaker: str = "") -> None:
         """Append a word. `space` tells whether white space follows it."""

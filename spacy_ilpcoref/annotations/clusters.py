@@ -76,6 +76,11 @@ def find_prefix(doc: Doc) -> str:
     """The default prefix if it is in use, or else the first under which `ilp_coref` wrote."""
     if f"{DEFAULT_PREFIX}_1" in doc.spans or f"{_RECORDS}/{DEFAULT_PREFIX}" in doc.user_data:
         return DEFAULT_PREFIX
+    return predicted_prefix(doc)
+
+
+def predicted_prefix(doc: Doc) -> str:
+    """The first prefix under which `ilp_coref` wrote, or else the default one."""
     written = [key[:-2] for key, spans in doc.spans.items() if key.endswith("_1") and "record" in spans.attrs]
     empty = [key.partition("/")[2] for key in doc.user_data if isinstance(key, str) and key.startswith(f"{_RECORDS}/")]
     return [*written, *empty, DEFAULT_PREFIX][0]

@@ -7,7 +7,7 @@ from itertools import groupby
 from spacy.tokens import Doc, Span, SpanGroup
 from spacy.vocab import Vocab
 
-from ..document import Document, Mention
+from ..document import Document, Mention, Syntax
 from ..lang.spelling import plain
 from ..text.words import read_words
 from .clusters import DEFAULT_PREFIX, FORMAT, Member, read_attrs, read_clusters, realign, write_clusters
@@ -17,19 +17,20 @@ SPEAKERS = "coref_speakers"  # turns, labelled with their speaker
 
 
 def source_of(doc: Doc, key: str) -> str:
-    """The Doc's "name" or "scheme", or nothing."""
+    """The Doc's "name", "scheme" or "header", or nothing."""
     return read_attrs(doc.spans[SOURCE]).get(key, "") if SOURCE in doc.spans else ""
 
 
-def set_source(doc: Doc, *, name: str = "", scheme: str = "") -> None:
-    """Store the name and the annotation scheme of the corpus document that a Doc was made from."""
-    doc.spans[SOURCE] = SpanGroup(doc, name=SOURCE, attrs={"format": FORMAT, "name": name, "scheme": scheme})
+def set_source(doc: Doc, *, name: str = "", scheme: str = "", header: str = "") -> None:
+    """Store the name, annotation scheme and CoNLL header of the corpus document that a Doc was made from."""
+    attrs = {"format": FORMAT, "name": name, "scheme": scheme} | ({"header": header} if header else {})
+    doc.spans[SOURCE] = SpanGroup(doc, name=SOURCE, attrs=attrs)
 
 
 def to_doc(document: Document, vocab: Vocab, prefix: str = DEFAULT_PREFIX) -> Doc:
     """A corpus document as a Doc, with its clusters under `prefix`."""
     doc = Doc(vocab, words=document.words, spaces=document.spaces, sent_starts=list(document.sentence_starts))
-    set_source(doc, name=document.name, scheme=document.scheme)
+    set_source(doc, name=document.name, scheme=document.scheme, header=document.header)
     entities = ([Member(m.start, m.end, m.label, m.head) for m in entity] for entity in document.entities())
     write_clusters(doc, prefix, entities)
     turns, start = [], 0
@@ -47,7 +48,7 @@ def to_document(doc: Doc, default_name: str, prefix: str = DEFAULT_PREFIX) -> Do
     """The Doc's words and clusters. White-space tokens are left out, as no corpus format has them."""
     words = read_words(doc, split_trailers=False)
     document = Document(source_of(doc, "name") or default_name, scheme=source_of(doc, "scheme"))
-    speakers = [""] * len(doc)
+    document.header, speakers = source_of(doc, "header"), [""] * len(doc)
     for turn in realign(doc, SPEAKERS) if SPEAKERS in doc.spans else ():
         speakers[turn.start : turn.end] = [turn.label_] * len(turn)
     tokens, sentences = words.tokens.tolist(), [-1, *words.sentences.tolist()]
@@ -59,6 +60,8 @@ def to_document(doc: Doc, default_name: str, prefix: str = DEFAULT_PREFIX) -> Do
             space=bool(doc[position].whitespace_) or following != position + 1,
             speaker=speakers[position],
         )
+    if doc.has_annotation("DEP"):
+        document.syntax = _syntax(doc, tokens)
     for number, members in enumerate(read_clusters(doc, prefix)):
         for member in members:
             start, end, head = words.tokens.searchsorted([member.start, member.end, member.head or 0]).tolist()
@@ -66,3 +69,17 @@ def to_document(doc: Doc, default_name: str, prefix: str = DEFAULT_PREFIX) -> Do
                 known = member.head is not None and start <= head < end
                 document.mentions.append(Mention(start, end, str(number), member.label, head if known else None))
     return document.tidy()
+
+
+def _syntax(doc: Doc, tokens: list[int]) -> list[Syntax]:
+    """The parse, for words that have these tokens. What depends on white space goes to the next word above it."""
+    last_word = {token: word for word, token in enumerate(tokens)}
+    syntax = []
+    for word, position in enumerate(tokens):
+        token = doc[position]
+        if word != last_word[position]:  # a merged token has several words
+            syntax.append(Syntax("X", last_word[position], "dep", ""))
+            continue
+        head = next((last_word[above.i] for above in token.ancestors if above.i in last_word), word)
+        syntax.append(Syntax(token.pos_, head, token.dep_, str(token.morph), token.lemma_, token.tag_))
+    return syntax

@@ -58,7 +58,8 @@ class Destination:
         if self.one_each:
             return SAME
         if self.path is None:
-            return "clusters" if sys.stdout.isatty() else SAME if only in _WRITTEN_BACK else "text"
+            piped = "conllu" if set(kinds) == {"conllu"} else SAME if only in _WRITTEN_BACK else "text"
+            return "clusters" if sys.stdout.isatty() else piped
         extension = self.path.suffix.lower()
         if only in _WRITTEN_BACK | {"json", "markdown"} and EXTENSIONS.get(extension) == only:
             return SAME

@@ -13,9 +13,9 @@ from ..errors import FormatError
 from ..formats.files import is_stream
 from .readers import EXTENSIONS
 
-_CORPUS = "is a corpus. First make a DocBin of it with `ilpcoref convert`"
+_CORPUS = "is a corpus. First make CoNLL-U or a DocBin of it with `ilpcoref convert`"
 _NOT_TEXT = {
-    **dict.fromkeys((".conllu", ".conll", ".ann"), _CORPUS),
+    **dict.fromkeys((".conll", ".ann"), _CORPUS),
     **dict.fromkeys((".gz", ".bz2", ".xz", ".zst", ".zip", ".tar"), "is an archive. Unpack it first"),
     **dict.fromkeys((".xlsx", ".xls", ".ods", ".parquet"), "is a table that we do not read. Save it as CSV"),
     **dict.fromkeys((".pdf", ".docx", ".doc", ".odt", ".rtf", ".epub"), "is not plain text. Save it as text or HTML"),

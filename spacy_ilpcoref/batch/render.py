@@ -20,11 +20,12 @@ from .readers import OBJECTS, TABLES
 from .readers.objects import with_field
 from .readers.tables import write_cell
 from .records import SAME, Frame, Record
+from .treebanks import treebank_document, with_mentions
 
 
 def format_for(job_format: str, kind: str) -> str:
     """The format in which an input of this kind is written."""
-    return "docbin" if job_format == SAME and kind == "docbin" else job_format
+    return kind if job_format == SAME and kind in ("docbin", "conllu") else job_format
 
 
 def render(doc: Doc, number: int, record: Record, job: Job, options: dict[str, Any]) -> bytes | Doc:
@@ -36,14 +37,17 @@ def render(doc: Doc, number: int, record: Record, job: Job, options: dict[str, A
         return _written_back(doc, record, record.frame, job, options)
     if job.format == "jsonl":
         text = re.sub(r"[\r\n][ \t\r\n]*", " ", _as_object(doc, record, job, options))
+    elif record.kind == "conllu" == format_for(job.format, record.kind):
+        text = write_conllu(with_mentions(treebank_document(record), doc, coref.prefix), number)
     elif job.format == "conllu":
-        document = to_document(doc, re.sub(r"[\r\n]", " ", name), coref.prefix)
-        text = write_conllu(document, number) if document.words else ""
+        text = write_conllu(to_document(doc, name, coref.prefix), number)
     elif job.format == "html":
         text = html_view(doc, coref._entities(), name)
     else:
         text = coref.resolved_text(**options) if job.format == "text" else coref.to_terminal(color=job.color)
-    ended = text if text.endswith("\n") or (not text and job.format == "conllu") else text + "\n"
+    ended = (
+        text if text.endswith("\n") or (not text and format_for(job.format, record.kind) == "conllu") else text + "\n"
+    )
     return ended.encode("utf-8", "backslashreplace")
 
 
@@ -53,7 +57,9 @@ def copied(frame: Frame) -> bytes:
 
 
 def _for_docbin(doc: Doc, name: str, record: Record) -> Doc:
-    set_source(doc, name=source_of(doc, "name") or name, scheme=source_of(doc, "scheme"))
+    set_source(
+        doc, name=source_of(doc, "name") or name, scheme=source_of(doc, "scheme"), header=source_of(doc, "header")
+    )
     if record.fields:
         try:
             srsly.msgpack_dumps(record.fields)

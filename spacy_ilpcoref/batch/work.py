@@ -11,6 +11,7 @@ from itertools import groupby
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 
+from ..annotations.corpus import to_doc
 from ..annotations.prose import set_markup
 from ..errors import FormatError
 from .job import Done, Job, Piece
@@ -18,6 +19,7 @@ from .pipelines import pipeline, reads_markup, rewriting_options
 from .readers import MARKUPS
 from .records import SAME, Record
 from .render import copied, format_for, render
+from .treebanks import treebank_document
 
 _BUSY = threading.Lock()  # a Dask worker's threads share one pipeline, and a memory zone allows one user
 _Numbered = tuple[int, Record]
@@ -57,6 +59,8 @@ def _resolve(nlp: Language, job: Job, numbered: Sequence[_Numbered]) -> list[byt
 def _input(nlp: Language, job: Job, record: Record) -> str | Doc:
     if isinstance(record.content, bytes):
         return Doc(nlp.vocab).from_bytes(record.content)
+    if record.kind == "conllu":
+        return to_doc(treebank_document(record), nlp.vocab)
     text = record.content or ""
     if len(text) > nlp.max_length:
         raise FormatError(f"has {len(text):,} characters, over the limit of {nlp.max_length:,}. Split it.")

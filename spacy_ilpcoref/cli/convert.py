@@ -12,7 +12,7 @@ from ..document import Document
 from ..errors import FormatError, SettingError
 from ..formats.files import DEFAULT_ENCODING
 from ..terminal import printable
-from .options import CorpusFormat, Encoding
+from .options import CorpusFormat, Encoding, WordColumn
 
 
 def run(
@@ -26,7 +26,11 @@ def run(
     tagger: Annotated[
         str | None, Option(metavar="PIPELINE", help="Add this pipeline's tags to a DocBin, for the papers' models.")
     ] = None,
+    predicted: Annotated[
+        bool, Option("--predicted", help="Where a file has a system's clusters beside the gold ones, read the former.")
+    ] = False,
     source: CorpusFormat = None,
+    word_column: WordColumn = None,
     encoding: Encoding = DEFAULT_ENCODING,
 ) -> None:
     """Convert a coreference corpus to another format.
@@ -44,7 +48,7 @@ def run(
 
     def documents() -> Iterator[Document]:
         for path in inputs:
-            for document in read_corpus(path, source, encoding):
+            for document in read_corpus(path, source, encoding, word_column=word_column, predicted=predicted):
                 yield document
                 totals.update(documents=1, words=len(document.words), mentions=len(document.mentions))
                 totals.update(+document.notes)

@@ -11,7 +11,17 @@ from typer import Argument, Option
 from ..document import Document
 from ..errors import FormatError
 from ..formats.files import DEFAULT_ENCODING
-from .options import DEFAULT_MODEL, CorpusFormat, Encoding, Json, Model, Settings, Singletons, parse_settings
+from .options import (
+    DEFAULT_MODEL,
+    CorpusFormat,
+    Encoding,
+    Json,
+    Model,
+    Settings,
+    Singletons,
+    WordColumn,
+    parse_settings,
+)
 from .score import table
 
 if TYPE_CHECKING:
@@ -33,6 +43,7 @@ def run(
     ] = None,
     as_json: Json = False,
     source: CorpusFormat = None,
+    word_column: WordColumn = None,
     encoding: Encoding = DEFAULT_ENCODING,
 ) -> None:
     """Score a pipeline on a corpus, and break its errors down by kind.
@@ -51,7 +62,7 @@ def run(
     if probe:
         print(json.dumps(getattr(probes, f"score_{probe}")(nlp, corpus)))
         return
-    documents = list(read_corpus(corpus, source, encoding))
+    documents = list(read_corpus(corpus, source, encoding, word_column=word_column))
     if not any(document.mentions for document in documents):
         raise FormatError(f"{corpus}: holds no mention to score against. Check the file and its format.")
     if short:

@@ -46,6 +46,10 @@ CorpusFormat = Annotated[
         help="conll, conllu, litbank, jsonlines, ace, craft, marked or docbin. By default, the file extension decides.",
     ),
 ]
+WordColumn = Annotated[
+    int | None,
+    Option("--word-column", metavar="N", min=1, help="The CoNLL column with the words, if the file does not show it."),
+]
 Model = Annotated[
     str,
     Option("--model", metavar="PIPELINE", help="A spaCy pipeline's name or folder. ilp_coref is added if it has none."),

@@ -14,7 +14,7 @@ from ..terminal import say
 from .options import DEFAULT_MODEL, Encoding, Model, Settings, parse_settings
 
 OutputFormat = Literal["text", "same", "jsonl", "conllu", "docbin", "html", "clusters"]
-InputFormat = Literal["text", "markdown", "html", "subtitles", "jsonl", "json", "csv", "tsv", "docbin"]
+InputFormat = Literal["text", "markdown", "html", "subtitles", "jsonl", "json", "csv", "tsv", "docbin", "conllu"]
 
 
 def run(
@@ -74,9 +74,9 @@ def run(
       ilpcoref resolve reviews.csv --field body --output resolved.csv
       cat posts.jsonl | ilpcoref resolve --from jsonl --field body --format jsonl
 
-    It reads text, Markdown, HTML, subtitles, JSON, JSONL, CSV, TSV and DocBin files. A bad record is reported and
-    passed over, and the exit status is then 1. An --output appears only when it is whole: after an interruption, the
-    same command goes on where it stopped.
+    It reads text, Markdown, HTML, subtitles, JSON, JSONL, CSV, TSV, DocBin and CoNLL-U files. A bad record is reported
+    and passed over, and the exit status is then 1. An --output appears only when it is whole: after an interruption,
+    the same command goes on where it stopped.
     """
     from ..batch.destination import Destination
     from ..batch.inputs import Inputs

@@ -1,16 +1,19 @@
 """The command `ilpcoref score`."""
 
 import json
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from typer import Argument
+from typer import Argument, Option
 
 from ..document import Document
 from ..errors import FormatError
 from ..formats.files import DEFAULT_ENCODING
 from ..terminal import printable, say
-from .options import CorpusFormat, Encoding, Json, Singletons
+from .options import CorpusFormat, Encoding, Json, Singletons, WordColumn
 
 NAMES = {
     "muc": "MUC",
@@ -30,31 +33,30 @@ def table(figures: dict[str, dict[str, float]]) -> str:
     return "\n".join([f"{'':8}{'recall':>10}{'precision':>10}{'F1':>10}", *rows])
 
 
-def _read(path: Path, source: str | None, encoding: str) -> dict[str, Document]:
+def _read(path: Path, word_column: int | None, **options: Any) -> dict[str, Document]:
+    from ..formats.columns import UnknownColumn
+    from ..formats.corefud import PARTS_DROPPED, ZEROS_DROPPED
     from ..formats.registry import read_corpus
 
+    try:
+        found = list(read_corpus(path, word_column=word_column, **options))
+    except UnknownColumn:
+        say(f"{path}: the column with the words is unknown, so they are not compared. Name it with --word-column.")
+        found = [replace(d, words=[""] * len(d.words)) for d in read_corpus(path, word_column=1, **options)]
     documents: dict[str, Document] = {}
-    for document in read_corpus(path, source, encoding):
+    notes = Counter[str]()
+    for document in found:
         if documents.setdefault(document.name, document) is not document:
             raise FormatError(f"{path}: two documents are named {document.name!r}. Rename one.")
-        for note, count in document.notes.items():
-            say(f"{path}: {document.name}: {count} {note}")
+        whole = (PARTS_DROPPED, ZEROS_DROPPED) if document.extents else ()  # these are scored as they are marked
+        notes += Counter({note: count for note, count in document.notes.items() if note not in whole})
+    for note, count in notes.items():
+        say(f"{path}: {count} {note}")
     return documents
 
 
-def _paired(key: dict[str, Document], key_path: Path, response: dict[str, Document], path: Path) -> dict[str, Document]:
-    if key.keys().isdisjoint(response) and len(key) == len(response):
-        say(f"{path}: no document has a name of the key's, so they are paired in order")
-        response = dict(zip(key, response.values()))
-    for name in sorted(key.keys() ^ response.keys()):
-        say(f"{name!r} is missing from {path if name in key else key_path}, and counts as empty there")
-    for name in key.keys() & response.keys():
-        if len(key[name].words) != len(response[name].words):
-            raise FormatError(
-                f"{path}: {name!r} has {len(response[name].words)} words, and {len(key[name].words)} in the key. "
-                "Give both the same tokens."
-            )
-    return response
+def _about(path: Path) -> Callable[[str], None]:
+    return lambda message: say(f"{path}: {message}")
 
 
 def run(
@@ -64,26 +66,45 @@ def run(
         Path | None, Argument(metavar="OTHER", help="A second response, for a t-test and a bootstrap interval.")
     ] = None,
     *,
+    match: Annotated[
+        Literal["exact", "head", "partial"],
+        Option(help="Mentions match by their span, by their head, or by a part with the key's head, as in CorefUD."),
+    ] = "exact",
     as_json: Json = False,
     singletons: Singletons = True,
     source: CorpusFormat = None,
+    word_column: WordColumn = None,
     encoding: Encoding = DEFAULT_ENCODING,
 ) -> None:
     """Score a response against a key.
 
     KEY and RESPONSE are files or folders in any format that `convert` reads. Documents are paired by name. One that is
     missing from a side counts as empty there, and is reported. With a second response, the two are compared.
-    """
-    from ..metrics import compare, evaluate
 
-    key = _read(key_path, source, encoding)
+    A response that has "predicted_clusters" is scored by those. The main metric of the CRAC shared tasks is CoNLL F1
+    with --match head --no-singletons.
+    """
+    from ..evaluation.responses import paired, score_documents
+    from ..metrics import compare
+
+    key = _read(key_path, word_column, name=source, encoding=encoding)
     if not key:
         raise FormatError(f"{key_path}: holds no document. Check the file and its format.")
     paths = [path for path in (response, other) if path]
-    responses = [_paired(key, key_path, _read(path, source, encoding), path) for path in paths]
+    responses = [
+        paired(key, _read(path, word_column, name=source, encoding=encoding, predicted=True), _about(path))
+        for path in paths
+    ]
     names = dict.fromkeys(name for side in (key, *responses) for name in side)
-    gold, *found = ([side[n].clusters() if n in side else [] for n in names] for side in (key, *responses))
-    evaluations = [evaluate(zip(gold, clusters), singletons=singletons) for clusters in found]
+    evaluations = []
+    for path, found in zip(paths, responses):
+        for name in sorted(key.keys() ^ found.keys()):
+            say(f"{name!r} is missing from {path if name in key else key_path}, and counts as empty there")
+        try:
+            pairs = ((key.get(name), found.get(name)) for name in names)
+            evaluations.append(score_documents(pairs, match=match, singletons=singletons, warn=_about(path)))
+        except FormatError as error:
+            raise FormatError(f"{path}: {error}") from None
     figures = [{name: evaluation.figures()[name] for name in NAMES} for evaluation in evaluations]
     if len(paths) == 1:
         print(json.dumps(figures[0]) if as_json else table(figures[0]))

@@ -11,6 +11,7 @@ import spacy
 
 from ..document import Document, Mention
 from ..errors import FormatError
+from .limits import MAX_TEXT
 
 
 @cache
@@ -25,9 +26,13 @@ def from_characters(name: str, text: str, mentions: list[Mention]) -> Document:
 
     A blank line ends a sentence, as it does for the pipeline.
     """
+    if len(text) > MAX_TEXT:
+        raise FormatError(f"{name}: has {len(text):,} characters, over the limit of {MAX_TEXT:,}. Split it.")
     for mention in mentions:
         if not 0 <= mention.start < mention.end <= len(text) or text[mention.start : mention.end].isspace():
-            raise FormatError(f"{name}: the mention {list(mention[:2])} holds no word of the text. Mend its offsets.")
+            raise FormatError(
+                f"{name}: the mention {list(mention[:2])} holds no word of the text. Correct its offsets."
+            )
     cuts = {offset for mention in mentions for offset in mention[:2]}
     document, starts, pending = Document(name), [], True
     for token in _tokenizer()(text):

@@ -3,62 +3,96 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from urllib.parse import quote, unquote
 
 from ..document import Document, Mention
 from ..errors import FormatError
 from .brackets import OpenBrackets, bracket_marks, crossing, whole_sentences
-from .files import DEFAULT_ENCODING, numbered_lines
+from .columns import STANDARD, find_word_column, split_rows
+from .files import DEFAULT_ENCODING, PADDING, numbered_lines
 
-_BOUNDARY = re.compile(r"#\s*(begin|end)\s+document\s*(.*)")
-_NAME = re.compile(r"\((.*)\);?(?:\s*part\s+(\d+))?")
-_MARK = re.compile(r"\(([^()|]+)(\)?)|([^()|]+)\)")
+_BOUNDARY = re.compile(r"#\s*(begin|end)\s+document ?(.*)", re.IGNORECASE)
+_NAME = re.compile(r"\((.*)\);?(?:\s*part\s+(\d{1,9}))?", re.IGNORECASE)
+_MARK = re.compile(r"\(([^()|]+)(\)?)|(?<![^()|])([^()|]+)\)")
 _EMPTY = ("-", "_", "*")
 _SPEAKER, _TYPES, _FULL_WIDTH = 9, 10, 12
 
 
-def read_conll(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[Document]:
-    name: str | None = None
-    rows: list[tuple[str, list[str]]] = []
-    for place, line in numbered_lines(path, encoding):
-        if boundary := _BOUNDARY.match(line):
-            if name is not None or any(columns for _, columns in rows):
-                yield _document(name or path.stem, rows)
-            name, rows = _name(boundary[2]) if boundary[1] == "begin" else None, []
+def read_conll(path: Path, encoding: str = DEFAULT_ENCODING, *, word_column: int | None = None) -> Iterator[Document]:
+    """The documents of a file. `word_column` counts from 1, and is needed only where the columns do not show it."""
+    header: str | None = None
+    rows: list[tuple[str, str]] = []
+    for place, whole in chain(numbered_lines(path, encoding, strip=False), [("", "#end document")]):
+        line = whole.strip(PADDING)
+        if boundary := _BOUNDARY.match(whole.lstrip(PADDING)):
+            if header is not None or any(line for _, line in rows):
+                document = _document(_name(header or "") or path.stem, rows, word_column)
+                document.header = header if header and header.strip() and header != _header(document.name) else ""
+                yield document
+            header, rows = boundary[2] if boundary[1].lower() == "begin" else None, []
         elif not line.startswith("#") or (len(line.split()) == 2 and _is_marks(line.split()[1])):
-            rows.append((place, re.split(r"[ \t]+", line) if line else []))
-    if name is not None or any(columns for _, columns in rows):
-        yield _document(name or path.stem, rows)
+            rows.append((place, line))
 
 
 def _name(header: str) -> str:
-    if match := _NAME.fullmatch(header):
+    if match := _NAME.fullmatch(header.strip()):
         return f"{match[1]}#{int(match[2])}" if int(match[2] or 0) else match[1]
-    return header
+    return header.strip()
+
+
+def name_and_part(name: str) -> tuple[str, int]:
+    """We call part 2 of a document NAME#2, and part 0 NAME."""
+    match = re.fullmatch(r"(.*)#(\d{1,9})", name := " ".join(name.split()))
+    return (match[1], int(match[2])) if match else (name, 0)
+
+
+def _header(name: str) -> str:
+    return "({}); part {:03}".format(*name_and_part(name))
 
 
 def _is_marks(column: str) -> bool:
     return column in _EMPTY or not _MARK.sub("", column).strip("|")
 
 
-def _document(name: str, rows: list[tuple[str, list[str]]]) -> Document:
+def _words(lines: list[tuple[str, str]], word_column: int | None) -> tuple[list[list[str]], int]:
+    """The columns of each line that is not empty, and the index of the words among them."""
+    places = [place for place, line in lines if line]
+    rows = split_rows([line for _, line in lines if line])
+    for place, columns in zip(places, rows):
+        if len(columns) < 2 or not _is_marks(columns[-1]):
+            raise FormatError(
+                f"{place}: the last column must be '-' or marks such as '(1|(2)', not {columns[-1][:50]!r}."
+            )
+    usual = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
+    for place, columns in zip(places, rows):
+        if word_column and len(columns) <= word_column:
+            raise FormatError(f"{place}: has no column {word_column} before the coreference. Correct --word-column.")
+        if len(columns) != usual and min(len(columns), usual) <= STANDARD + 1 and not word_column:
+            raise FormatError(f"{place}: has {len(columns)} columns, and most rows have {usual}. Repair the row.")
+    return rows, word_column - 1 if word_column else find_word_column(rows, places[0]) if rows else 0
+
+
+def _document(name: str, lines: list[tuple[str, str]], word_column: int | None) -> Document:
+    table, word = _words(lines, word_column)
+    rows = iter(table)
     document = Document(name)
     brackets = OpenBrackets()
     open_types: list[tuple[int, str]] = []
     labels: dict[tuple[int, int], str] = {}
     order: dict[str, int] = {}
     starts_sentence = True
-    for place, columns in rows:
-        if not columns:
+    for place, line in lines:
+        if not line:
             starts_sentence = True
             continue
-        if len(columns) < 2 or not _is_marks(columns[-1]):
-            raise FormatError(f"{place}: the last column must be '-' or marks such as '(1|(2)', not {columns[-1]!r}.")
-        index, full = len(document.words), len(columns) >= _FULL_WIDTH
+        columns = next(rows)
+        index, full = len(document.words), len(columns) >= _FULL_WIDTH and word == STANDARD
         speaker = unquote(columns[_SPEAKER]) if full and columns[_SPEAKER] not in _EMPTY else ""
-        document.add_word(columns[min(len(columns) - 2, 3)], starts_sentence=starts_sentence, speaker=speaker)
+        document.add_word(columns[word], starts_sentence=starts_sentence, speaker=speaker)
         starts_sentence = False
         if full and "*" in (types := _bare_type(columns[_TYPES])):
             before, _, after = types.partition("*")
@@ -96,10 +130,10 @@ def write_conll(document: Document, number: int) -> str:
         if mention not in left_out:
             before[mention.start] += "(" + quote(mention.label, safe="")
             after[mention.end - 1] += ")"
-    match = re.fullmatch(r"(.*)#(\d+)", name := " ".join(document.name.split()))
-    name, part = (match[1], int(match[2])) if match else (name, 0)
+    name, part = name_and_part(document.name)
+    header = document.header if _name(document.header) == document.name != "" else _header(document.name)
     first = re.sub(r"\s|^#", "_", name) or f"document{number}"
-    lines = [f"#begin document ({name}); part {part:03}"]
+    lines = [f"#begin document {header}"]
     for sentence in whole_sentences(document):
         for position, index in enumerate(sentence):
             word = "_".join(document.words[index].split())

@@ -11,14 +11,12 @@ from ..document import Document, Mention
 from ..errors import FormatError
 from .characters import from_characters
 from .files import DEFAULT_ENCODING, read_text
+from .xmlfiles import read_xml
 
 
 def read_craft(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[Document]:
     """The members of the identity chains. CRAFT marks no singletons and no types, and keeps appositives apart."""
-    try:
-        article = ElementTree.fromstring(read_text(path, encoding).lstrip()).find("document")
-    except ElementTree.ParseError as error:
-        raise FormatError(f"{path}:{error.position[0]}: not well-formed XML ({error}). Repair the file.") from None
+    article = read_xml(path, encoding).find("document")
     if article is None or article.find("graph-space") is None:
         raise FormatError(f"{path}: holds no Knowtator-2 chains. Use CRAFT's coreference-annotation/knowtator-2.")
     text = read_text(_text_file(path), encoding)

@@ -9,8 +9,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..errors import FormatError
+from .limits import MAX_FILE, MAX_RECORD, too_large, too_long
 
 DEFAULT_ENCODING = "utf-8-sig"
+PADDING = " \t\ufeff"  # files that were joined with `cat` have byte-order marks between their lines
 
 
 def decode(data: bytes, place: object, encoding: str = DEFAULT_ENCODING) -> str:
@@ -25,10 +27,19 @@ def decode(data: bytes, place: object, encoding: str = DEFAULT_ENCODING) -> str:
 
 
 def read_bytes(path: Path) -> bytes:
+    """The bytes of a file or a pipe, up to the limit."""
+    data = bytearray()
     try:
-        return path.read_bytes()
+        with path.open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            while size <= MAX_FILE and (chunk := file.read(2**20)):
+                data += chunk
+                size = len(data)
     except OSError as error:
         raise FormatError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
+    if size > MAX_FILE:
+        raise FormatError(too_large(path, MAX_FILE))
+    return bytes(data)
 
 
 def read_text(path: Path, encoding: str = DEFAULT_ENCODING) -> str:
@@ -36,10 +47,12 @@ def read_text(path: Path, encoding: str = DEFAULT_ENCODING) -> str:
     return decode(read_bytes(path), path, encoding).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def numbered_lines(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[tuple[str, str]]:
-    """Each stripped line, after its place as "file:line"."""
+def numbered_lines(path: Path, encoding: str = DEFAULT_ENCODING, *, strip: bool = True) -> Iterator[tuple[str, str]]:
+    """Each line, after its place as "file:line"."""
     for number, line in enumerate(read_text(path, encoding).split("\n"), 1):
-        yield f"{path}:{number}", line.strip(" \t\ufeff")
+        if len(line) > MAX_RECORD:
+            raise FormatError(too_long(f"{path}:{number}"))
+        yield f"{path}:{number}", line.strip(PADDING) if strip else line
 
 
 def is_stream(path: Path) -> bool:

@@ -1,9 +1,11 @@
-"""The jsonlines of e2e-coref ("sentences") and of fastcoref ("tokens" or "text"), one document a line."""
+"""The jsonlines of e2e-coref and of fastcoref, one document a line."""
 
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -11,50 +13,140 @@ from ..document import Document, Mention
 from ..errors import FormatError
 from .characters import from_characters
 from .files import DEFAULT_ENCODING, numbered_lines
+from .limits import TOO_DEEP, is_too_deep
 from .marked import has_marks, marked_document
+from .subtokens import Token, join_pieces
+
+PREDICTED = "predicted_clusters"
+_Record = dict[str, Any]
 
 
-def read_jsonlines(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[Document]:
+def read_jsonlines(path: Path, encoding: str = DEFAULT_ENCODING, *, predicted: bool = False) -> Iterator[Document]:
+    """The "clusters" of each line or, with `predicted`, those that a system added beside them, if it did."""
+    kinds = set()
     for number, (place, line) in enumerate(numbered_lines(path, encoding), 1):
-        if line:
-            try:
-                yield _document(json.loads(line), f"{path.stem}-{number}")
-            except (ValueError, KeyError, TypeError, AttributeError) as error:
-                raise FormatError(
-                    f'{place}: expected one JSON object with "clusters" and "sentences", "tokens" or "text" '
-                    f"({type(error).__name__}: {error}). Mend or remove the line."
-                ) from None
+        if not line:
+            continue
+        if is_too_deep(line):
+            raise FormatError(f"{place}: {TOO_DEEP}")
+        try:
+            record = json.loads(line)
+            added = _predictions(record)
+            field = added if added and (predicted or record.get("clusters") is None) else "clusters"
+            document = _document(record, field, f"{path.stem}-{number}")
+            "".join(
+                [document.name, *document.words, *document.speakers, *(m.label for m in document.mentions)]
+            ).encode()
+        except FormatError as error:
+            raise FormatError(f"{place}: {error}") from None
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise FormatError(
+                f'{place}: expected one JSON object with "clusters" and "sentences", "tokens" or "text" '
+                f"({type(error).__name__}: {str(error)[:200]}). Repair or remove the line."
+            ) from None
+        kinds.add(bool(added))
+        if predicted and len(kinds) > 1:
+            raise FormatError(
+                f'{place}: only some lines have predictions beside their "clusters", so the others would be read '
+                f'as perfect. Give every line "{PREDICTED}", which may be [].'
+            )
+        if added and field != added:
+            document.notes[f'documents whose "clusters" were read, and not their "{added}"'] += 1
+        yield document
 
 
-def _document(record: dict[str, Any], name: str) -> Document:
-    """Word offsets include their end. With "text" alone, offsets count characters and exclude it."""
-    name = str(record.get("doc_key", name))
-    if "clusters" not in record and has_marks(record.get("text")):
+def _predictions(record: _Record) -> str | None:
+    """The field that e2e-coref and its successors add, or that `ilpcoref resolve` added under any name."""
+    ours = [name for name, value in record.items() if isinstance(value, dict) and {"clusters", "status"} <= set(value)]
+    return ours[-1] if ours else PREDICTED if PREDICTED in record else None
+
+
+def _document(record: _Record, field: str, name: str) -> Document:
+    name, clusters = str(record.get("doc_key", name)), record.get(field)
+    if isinstance(clusters, dict):
+        return _resolved(name, record["text"], clusters["clusters"])
+    if clusters is None and has_marks(record.get("text")):
         return marked_document(name, record["text"], name)
-    labels = record.get("labels") or [[""] * len(cluster) for cluster in record["clusters"]]
-    found = [
-        (start, end, str(entity), label)
-        for entity, (cluster, names) in enumerate(zip(record["clusters"], labels, strict=True))
-        for (start, end), label in zip(cluster, names, strict=True)
+    labels = record.get("labels") if clusters and field == "clusters" else None
+    labels = labels or [[""] * len(cluster) for cluster in clusters or ()]
+    spans = [
+        (span, str(entity), label)
+        for entity, (cluster, names) in enumerate(zip(clusters or (), labels, strict=True))
+        for span, label in zip(cluster, names, strict=True)
     ]
-    if "sentences" not in record and "tokens" not in record:
-        return from_characters(name, record["text"], [Mention(*mention) for mention in found])
-    document = Document(name, scheme=record.get("scheme", ""))
-    sentences = record["sentences"] if "sentences" in record else [record["tokens"]]
-    for sentence in sentences:
-        if not isinstance(sentence, list) or not all(isinstance(word, str) and word for word in sentence):
-            raise ValueError("each sentence is a list of words")
-        for position, word in enumerate(sentence):
-            document.add_word(word, starts_sentence=position == 0)
-    speakers = [s for item in record.get("speakers", ()) for s in (item if isinstance(item, list) else [item])]
-    document.speakers = ["" if s in ("-", "_", None) else str(s) for s in speakers] or document.speakers
-    document.spaces = [bool(space) for space in record.get("spaces", document.spaces)]
-    if not len(document.words) == len(document.speakers) == len(document.spaces):
+    mentions = [Mention(*_offsets(span), entity, label or "") for span, entity, label in spans if span is not None]
+    if record.get("sentences") or record.get("tokens") or "text" not in record:
+        sentences = record.get("sentences") or [record["tokens"] if "tokens" in record else record["sentences"]]
+        document = _from_tokens(name, record, sentences, mentions, end_is_included=True)
+    elif isinstance(record["text"], list):  # fastcoref's output for a text that was split into words
+        document = _from_tokens(name, record, [record["text"]], mentions, end_is_included=False)
+    else:
+        document = from_characters(name, record["text"], mentions)
+    document.scheme = str(record.get("scheme") or "")
+    document.header = " ".join(str(record.get("conll_header") or "").splitlines())
+    document.notes.update({"null mentions dropped": len(spans) - len(mentions)})
+    document.notes.update({'documents without "clusters", read as having no mention': int(clusters is None)})
+    document.notes = +document.notes
+    return document
+
+
+def _offsets(span: Any) -> tuple[int, int]:
+    if not isinstance(span, list) or [type(offset) for offset in span] != [int, int]:
+        raise ValueError(f"the mention {span} needs two integers")
+    return span[0], span[1]
+
+
+def _resolved(name: str, text: str, clusters: list[_Record]) -> Document:
+    mentions = []
+    for entity, cluster in enumerate(clusters):
+        for mention in cluster["mentions"]:
+            start, end = _offsets([mention["start"], mention["end"]])
+            if text[start:end] != mention["text"]:
+                raise FormatError(f'"text" lacks the mention {mention["text"]!r} at {start}. Resolve that field.')
+            mentions.append(Mention(start, end, str(entity), cluster["label"]))
+    return from_characters(name, text, mentions)
+
+
+def _tokens(record: _Record, sentences: list[Any]) -> list[Token]:
+    if not all(isinstance(words, list) and all(isinstance(word, str) for word in words) for words in sentences):
+        raise ValueError("each sentence is a list of words")
+    places = [(word, position == 0) for words in sentences for position, word in enumerate(words)]
+    speakers = [s for item in record.get("speakers") or () for s in (item if isinstance(item, list) else [item])]
+    speakers = ["" if s in ("-", "_", None) else str(s) for s in speakers] or [""] * len(places)
+    spaces = record.get("spaces") or [True] * len(places)
+    if not len(places) == len(speakers) == len(spaces):
         raise ValueError("speakers and spaces need one value a word")
-    for start, last, entity, label in found:
-        if not (isinstance(start + last, int) and 0 <= start <= last < len(document.words)):
-            raise ValueError(f"the mention {[start, last]} needs two integers within the {len(document.words)} words")
-        document.mentions.append(Mention(start, last + 1, entity, label))
+    return [Token(*place, bool(space), speaker) for place, space, speaker in zip(places, spaces, speakers)]
+
+
+def _from_tokens(
+    name: str, record: _Record, sentences: list[Any], mentions: list[Mention], *, end_is_included: bool
+) -> Document:
+    """Tokens of white space are left out, and one with a blank line ends its sentence."""
+    tokens = _tokens(record, sentences)
+    for mention in mentions:
+        if mention.start == mention.end and not end_is_included:
+            raise FormatError(
+                f'the mention {list(mention[:2])} is empty, as offsets into a "text" of words exclude their end. '
+                'If yours include it, rename "text" to "tokens".'
+            )
+        if not 0 <= mention.start < mention.end + end_is_included <= len(tokens):
+            raise ValueError(f"the mention {list(mention[:2])} must lie within the {len(tokens)} words")
+    mentions = [mention._replace(end=mention.end + end_is_included) for mention in mentions]
+    if record.get("subtoken_map") is not None:
+        tokens, mentions = join_pieces(tokens, mentions, record)
+    document, starts_sentence = Document(name), True
+    for token in tokens:
+        starts_sentence = starts_sentence or token.starts_sentence or bool(re.fullmatch(r"\s*?\n.*\n\s*", token.text))
+        if token.text.strip():
+            document.add_word(token.text, starts_sentence=starts_sentence, space=token.space, speaker=token.speaker)
+            starts_sentence = False
+        elif document.words:
+            document.spaces[-1] = True
+    rank = [0, *accumulate(int(bool(token.text.strip())) for token in tokens)]
+    moved = [mention._replace(start=rank[mention.start], end=rank[mention.end]) for mention in mentions]
+    document.mentions = [mention for mention in moved if mention.start < mention.end]
+    document.notes["mentions that hold no word dropped"] += len(moved) - len(document.mentions)
     return document.tidy()
 
 
@@ -69,4 +161,5 @@ def write_jsonlines(document: Document, number: int) -> str:
         "labels": [[mention.label for mention in entity] for entity in entities],
         "spaces": document.spaces,
     }
-    return json.dumps(record | ({"scheme": document.scheme} if document.scheme else {}), ensure_ascii=False) + "\n"
+    optional = {"scheme": document.scheme, "conll_header": document.header}
+    return json.dumps(record | {key: value for key, value in optional.items() if value}, ensure_ascii=False) + "\n"

@@ -8,6 +8,7 @@ from pathlib import Path
 from ..document import Document, Mention
 from ..errors import FormatError
 from .files import DEFAULT_ENCODING, numbered_lines
+from .limits import NUMBER
 
 
 def read_litbank(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[Document]:
@@ -27,7 +28,7 @@ def read_litbank(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[Docum
             continue
         if columns[0] == "COREF" and len(columns) >= 3:
             chains.append((place, columns[1], " ".join(columns[2:])))
-        elif columns[0] == "MENTION" and len(columns) >= 9 and all(value.isdecimal() for value in columns[2:6]):
+        elif columns[0] == "MENTION" and len(columns) >= 9 and all(map(NUMBER.fullmatch, columns[2:6])):
             try:
                 start, last = (sentences[int(columns[i])][int(columns[i + 1])] for i in (2, 4))
             except IndexError:

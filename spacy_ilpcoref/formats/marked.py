@@ -15,6 +15,7 @@ from ..errors import FormatError
 from ..lang import packaged_language
 from .characters import from_characters
 from .files import DEFAULT_ENCODING, read_text
+from .limits import MAX_DEPTH, TOO_DEEP
 
 NON_REFERRING = "-"
 _PARTS = re.compile(r"\\(?P<escaped>[\[\]\\])|\[(?P<entity>\w+|-):|(?P<bracket>[\[\]])|[^\[\]\\]+|\\")
@@ -36,6 +37,8 @@ def unmark(marked: str, place: object) -> tuple[str, list[Mark]]:
     for part in _PARTS.finditer(marked):
         if part["entity"]:
             opened.append((part["entity"].lower(), len(text)))
+            if len(opened) > MAX_DEPTH:
+                raise FormatError(f"{place}: {TOO_DEEP}")
         elif part["bracket"] == "]" and opened:
             entity, start = opened.pop()
             marks.append(Mark(start, len(text), entity))

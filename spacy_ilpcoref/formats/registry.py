@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from spacy.vocab import Vocab
 
@@ -56,9 +57,22 @@ def corpus_files(path: Path, name: str | None = None) -> list[tuple[Path, str]]:
     )
 
 
-def read_corpus(path: Path, name: str | None = None, encoding: str = DEFAULT_ENCODING) -> Iterator[Document]:
+def read_corpus(
+    path: Path,
+    name: str | None = None,
+    encoding: str = DEFAULT_ENCODING,
+    *,
+    word_column: int | None = None,
+    predicted: bool = False,
+) -> Iterator[Document]:
+    """The documents of a file or a folder.
+
+    `word_column` is for CoNLL. Where a file has a system's clusters beside the gold ones, `predicted` picks the former.
+    """
+    either = {"predicted": predicted}
+    options: dict[str, Any] = {"conll": {"word_column": word_column}, "jsonlines": either, "docbin": either}
     for file, found in corpus_files(path, name):
-        yield from READERS[found](file, encoding)
+        yield from READERS[found](file, encoding, **options.get(found, {}))
 
 
 def write_corpus(documents: Iterable[Document], path: Path, name: str | None = None) -> None:

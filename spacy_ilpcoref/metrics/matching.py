@@ -4,19 +4,12 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Hashable, Iterable
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from ..document import Extent
 from .assignment import best_pairs
 
 Match = Literal["exact", "head", "partial"]
-
-
-class Extent(NamedTuple):
-    """Where a mention lies. A word's position is its index, and an empty node's is between those of two words."""
-
-    parts: tuple[tuple[float, float], ...]  # the first and last position of each continuous part
-    head: float = -1
-    cut: tuple[int, ...] = ()  # its character offsets, if it starts or ends inside one of the key's words
 
 
 def matched(

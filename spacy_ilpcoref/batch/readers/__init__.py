@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from ..records import Record
+from .conllu import read_conllu
 from .docbin import read_docbin
 from .objects import read_json, read_json_lines
 from .stream import Stream
@@ -21,6 +22,7 @@ READERS: dict[str, Callable[[Stream], Iterator[Record]]] = {
     "csv": read_csv,
     "tsv": read_tsv,
     "docbin": read_docbin,
+    "conllu": read_conllu,
 }
 EXTENSIONS = {
     ".txt": "text",
@@ -37,6 +39,7 @@ EXTENSIONS = {
     ".csv": "csv",
     ".tsv": "tsv",
     ".spacy": "docbin",
+    ".conllu": "conllu",
 }
 WHOLE_FILES = frozenset(kind for kind, reader in READERS.items() if reader is read_text)
 MARKUPS = WHOLE_FILES - {"text"}  # each is also a value of the setting `markup`

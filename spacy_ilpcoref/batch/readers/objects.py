@@ -7,14 +7,12 @@ import re
 from collections.abc import Iterable, Iterator
 from io import StringIO
 
+from ...formats.limits import JSON_STEPS, JSON_TOKEN, MAX_RECORD, TOO_DEEP, is_too_deep, too_long
 from ..records import Frame, Record
-from .stream import MAX_RECORD, Line, Stream, too_long
+from .stream import Line, Stream
 
-MAX_DEPTH = 100
 MAX_JSON = 256 * 2**20
 _SPACE = " \t\r\n\ufeff"  # files that were joined with `cat` have byte-order marks between their lines
-_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?|[\[\]{},]', re.DOTALL)
-_STEPS = {"[": 1, "{": 1, "]": -1, "}": -1}
 
 
 def read_json_lines(stream: Stream) -> Iterator[Record]:
@@ -65,8 +63,8 @@ def _values(text: str, start: int, *, in_array: bool) -> Iterator[tuple[int, int
             yield last - len(part), last - len(part) + len(part.rstrip(_SPACE))
 
     depth = 0
-    for token in _TOKEN.finditer(text, start):
-        depth += _STEPS.get(token[0], 0)
+    for token in JSON_TOKEN.finditer(text, start):
+        depth += JSON_STEPS.get(token[0], 0)
         if in_array and depth < 0:
             yield from trimmed(start, token.start())
             return
@@ -74,14 +72,6 @@ def _values(text: str, start: int, *, in_array: bool) -> Iterator[tuple[int, int
             yield from trimmed(start, token.start() if token[0] == "," else token.end())
             start = token.end()
     yield from trimmed(start, len(text))
-
-
-def _is_too_deep(raw: str) -> bool:
-    depth = 0
-    for token in _TOKEN.finditer(raw) if raw.count("[") + raw.count("{") > MAX_DEPTH else ():
-        if (depth := depth + _STEPS.get(token[0], 0)) > MAX_DEPTH:
-            return True
-    return False
 
 
 def _record(stream: Stream, line: int, raw: str, *, before: str, after: str = "") -> Record:
@@ -92,8 +82,8 @@ def _record(stream: Stream, line: int, raw: str, *, before: str, after: str = ""
         return record._replace(error=too_long(record.place))
     if problem := stream.check(raw):
         return record.failed(problem)
-    if _is_too_deep(raw):
-        return record.failed(f"is nested deeper than the limit of {MAX_DEPTH} levels. Flatten it.")
+    if is_too_deep(raw):
+        return record.failed(TOO_DEEP)
     try:
         fields = json.loads(raw)
     except json.JSONDecodeError as error:

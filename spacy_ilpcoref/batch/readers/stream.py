@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from ...errors import FormatError
 from ...formats.files import decode
+from ...formats.limits import MAX_RECORD, too_large
 
-MAX_RECORD = 16 * 2**20  # the bytes of a file that is one text, and the characters of a line or a cell
 _WIDE = re.compile(rb"\xff\xfe|\xfe\xff|(?:[^\0]\0){2}|(?:\0[^\0]){2}")  # how UTF-16 starts
 
 
@@ -39,7 +39,7 @@ class Stream:
         while chunk := self.file.read(2**20):
             data += chunk
             if len(data) > limit:
-                raise FormatError(f"{self.place}: is larger than the limit of {limit // 2**20:,} MiB. Split it.")
+                raise FormatError(too_large(self.place, limit))
         return bytes(data)
 
     def text(self, limit: int = MAX_RECORD) -> str:
@@ -72,8 +72,3 @@ class Stream:
                 "Save it as UTF-8, or name its encoding, such as --encoding cp1252."
             )
         return ""
-
-
-def too_long(place: str) -> str:
-    """The error for a line or a cell that is over the limit."""
-    return f"{place}: is longer than the limit of {MAX_RECORD:,} characters. Split it."

@@ -10,8 +10,9 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from ...errors import FormatError
+from ...formats.limits import MAX_RECORD, too_long
 from ..records import Frame, Record
-from .stream import MAX_RECORD, Line, Stream, too_long
+from .stream import Line, Stream
 
 HEADER_LINES = 50  # how far down the header is looked for
 _NO_SEPARATOR = "\x1f"  # for a table of one column, whose commas are text

@@ -16,7 +16,7 @@ PARTS = [*(bytes([byte]) for byte in b'{}[]",;:\t\r\n \\a\0\xe9'), b"\xef\xbb\xb
 STARTS = [b"", b"\xef\xbb\xbf", b"[", b"text\n", b"a,text\n", b"a, text, b\r\n", b"text\tb\n"]
 
 
-@pytest.mark.parametrize("kind", [kind for kind in READERS if kind not in ("markdown", "html")])
+@pytest.mark.parametrize("kind", [kind for kind in READERS if kind not in ("markdown", "html", "conllu")])
 @given(st.sampled_from(STARTS), st.lists(st.sampled_from(PARTS), max_size=20))
 def test_any_bytes_are_refused_or_can_be_written_back(kind, start, parts):
     data = start + b"".join(parts)
