@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from spacy.tokens import Doc, Span, SpanGroup, Token
@@ -182,7 +182,7 @@ class Coref:
 
     def _quote(self, stored: StoredQuote) -> Quote:
         def span_at(start: int, end: int) -> Span:
-            return self.doc.char_span(start, end, alignment_mode="expand")
+            return cast(Span, self.doc.char_span(start, end, alignment_mode="expand"))
 
         if stored.speaker is None:
             return Quote(span_at(*stored[:2]), None)

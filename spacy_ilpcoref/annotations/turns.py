@@ -42,8 +42,9 @@ def read_talk(doc: Doc, words: Words, language: LanguageData, is_person: Callabl
 
         def named(name: Named) -> Named:
             first, stop = ends.searchsorted(name.start, "right"), starts.searchsorted(name.end)
-            tokens = words.to_tokens(np.array([[first, stop]])) if first < stop else None
-            return Named(*((0, 0) if tokens is None else words.from_tokens(tokens)[0].tolist()), name.person)
+            if first < stop and words.trailed is not None:  # a mention never ends on a trailer
+                stop = words.trailed[stop - 1] + 1
+            return Named(int(first), int(stop), name.person)
 
         turns, names = read_conversation(doc.text, language, lambda name: is_person(named(name)))
         places = starts.searchsorted(np.array([turn[:2] for turn in turns]).reshape(-1, 2)).tolist()

@@ -20,8 +20,7 @@ def find_quotes(doc: Doc, scores: Scores, mentions: Mentions, solution: Solution
     for quotation, found in zip(words.quotations, attributions(scores, mentions)):
         if found is None and not is_speech(words, quotation):
             continue
-        speaker = found.mention if found and found.is_sure else _first_person(mentions, quotation, solution)
-        speaker = found.mention if found and speaker is None else speaker
+        speaker = found.mention if found else _first_person(mentions, quotation, solution)
         span = doc[words.tokens[quotation.start] : words.tokens[quotation.end - 1] + 1]
         quote = StoredQuote(span.start_char, span.end_char)
         if speaker is not None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from spacy.util import registry
 
 from ..scores import PERSON_TYPES, Facts, Link, Scores
-from ..text.attribution import Attribution, attribute
+from ..text.attribution import Attribution, attribute, replies
 from ..text.mentions import Kind, Mentions
 from ..text.quotations import Quotation
 from .base import MentionSpans
@@ -23,7 +23,10 @@ class Quotations:
         if not described.words.quotations:
             return
         is_person = _have_types(mentions.scores, PERSON_TYPES)
-        for quotation, found in zip(described.words.quotations, attributions(mentions.scores, described)):
+        speakers, strings = attributions(mentions.scores, described), described.strings
+        apart = replies(described.words, speakers)
+        facts.grammar_cannot_link += [Link(a, b, REASON) for a, b in apart if strings[a] != strings[b]]
+        for quotation, found in zip(described.words.quotations, speakers):
             if found is None or not found.is_sure or not _is_one_person(described, found.mention, is_person):
                 continue
             for index in own_pronouns(described, quotation):

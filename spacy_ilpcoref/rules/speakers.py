@@ -8,6 +8,7 @@ from spacy.tokens import Doc, Span
 from spacy.util import registry
 
 from ..annotations.turns import Talk, label_spans, read_talk
+from ..lang.speech import speech_of
 from ..scores import PERSON_TYPES, Facts, Link, connect
 from ..text.addressing import callings, is_plural_address, is_reported, vocatives
 from ..text.turns import Named, is_role
@@ -125,6 +126,19 @@ class _Identities:
         known = {name: person for name, person in self.names.items() if not is_role(person, language)}
         return {i: self._person(known[name]) for i, name in self.mentions.names.items() if name in known}
 
+    def _layout(self) -> dict[int, str]:
+        """The mentions that only belong to the layout: "Ilse 0:03" around a label, and "Subject" before its colon."""
+        starts, ends, lowers = self.mentions.starts, self.mentions.ends, [*self.mentions.words.lowers, ""]
+        opening = {starts[label]: ends[label] for label in self.labels}
+        outside = (i for i in np.flatnonzero(self.owners[starts] < 0).tolist() if i not in self.labels)
+        fields = speech_of(self.mentions.language).headings
+        return {
+            i: f"layout at word {starts[i]}"
+            for i in outside
+            if ends[i] > opening.get(starts[i], ends[i])
+            or (lowers[starts[i]] in fields and lowers[starts[i] + 1] == ":")
+        }
+
     def state(self) -> None:
         """Add to the facts."""
         facts, talk = self.facts, self.talk
@@ -143,8 +157,8 @@ class _Identities:
         facts.grammar_attributes[REASON] = {
             i: v for i, v in self.unknown.items() if self.blocks[i] not in by_block
         } | people
-        if self.unaddressed:
-            facts.grammar_attributes["addressees"] = dict.fromkeys(range(len(self.spans)), "other") | self.unaddressed
+        if apart := self.unaddressed | self._layout():
+            facts.grammar_attributes["turns"] = dict.fromkeys(range(len(self.spans)), "other") | apart
         speaking = {people[i] for i in people if i in self.mentions.pronouns}
         facts.grammar_cannot_link += [Link(anchors[p], i, REASON) for p, i in self.others if p in speaking]
         facts.identified.update(self.hinted & people.keys())

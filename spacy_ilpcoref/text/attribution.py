@@ -37,21 +37,36 @@ def attribute(mentions: Mentions, may_speak: Sequence[bool]) -> list[Attribution
         if not found[number] and (before := found[number - 1]) and text.continues(number):
             is_sure = before.is_sure and text.is_sure(number)
             found[number] = Attribution(before.mention, "continuation" if is_sure else "paragraph")
-    turns: list[int | None] = []  # the speakers of the exchange so far
-    for number, quotation in enumerate(text.quotations):
-        if not is_speech(mentions.words, quotation):
-            continue
-        if text.gap(number) > _NEAR:
-            turns = []
-        if not found[number] and number and text.continues(number) and (before := found[number - 1]):
-            found[number] = before._replace(sign="paragraph")
-        elif not found[number] and (mention := text.actor(number)) is not None:
-            found[number] = Attribution(mention, "action")
-        elif not found[number] and len(turns) > 1 and turns[-2] is not None:
-            found[number] = Attribution(turns[-2], "alternation")
-        if not (turns and text.continues(number)):
-            turns.append(speaker.mention if (speaker := found[number]) else None)
+    for exchange in text.exchanges():
+        for turn in exchange:
+            known = next(filter(None, (found[number] for number in turn)), None)
+            if known is None and (mention := text.actor(turn[0])) is not None:
+                found[turn[0]] = known = Attribution(mention, "action")
+            _fill(found, turn, known, "paragraph")
+        # Two people take turns, so a turn with no sign is that of the turn before last, or else after next.
+        for earlier, later in [*zip(exchange, exchange[2:]), *reversed([*zip(exchange[2:], exchange)])]:
+            _fill(found, later, found[earlier[0]], "alternation")
     return found
+
+
+def _fill(found: list[Attribution | None], turn: Sequence[int], known: Attribution | None, sign: str) -> None:
+    for number in turn if known else ():
+        found[number] = found[number] or (known and known._replace(sign=sign))
+
+
+def replies(words: Words, found: Sequence[Attribution | None]) -> Iterator[tuple[int, int]]:
+    """The speakers of a quotation and of the one that answers it, where the text names both.
+
+    A new paragraph alone shows no answer, since news gives one speaker several.
+    """
+    paragraphs = [0] * len(words) if words.paragraphs is None else words.paragraphs.tolist()
+    for (before, one), (quotation, other) in pairwise(zip(words.quotations, found)):
+        if one and other and one.is_sure and other.sign == "tag" and _is_closed(words, before):
+            is_new = paragraphs[quotation.start - 1] != paragraphs[quotation.start]
+            is_near = words.sentences[quotation.start] - words.sentences[before.end - 1] <= 1
+            is_question, is_answer = (words.texts[end - 2] == "?" for end in (before.end, quotation.end))
+            if (is_near and is_question and not is_answer) if is_new else before.end == quotation.start:
+                yield one.mention, other.mention
 
 
 def is_speech(words: Words, quotation: Quotation) -> bool:
@@ -86,6 +101,19 @@ class _Narration:
             else may and self._lowers[self._ends[index] - 1] not in self._language.possessive_markers
             for index, may in enumerate(may_speak)
         ]
+
+    def exchanges(self) -> list[list[list[int]]]:
+        """The runs of dialogue, each as its turns, and each turn as the numbers of its quotations."""
+        exchanges: list[list[list[int]]] = []
+        for number, quotation in enumerate(self.quotations):
+            if not is_speech(self._words, quotation):
+                continue
+            if not exchanges or self.gap(number) > _NEAR:
+                exchanges.append([])
+            if not (exchanges[-1] and self.continues(number)):
+                exchanges[-1].append([])
+            exchanges[-1][-1].append(number)
+        return exchanges
 
     def gap(self, number: int) -> int:
         """How many words of narration precede a quotation."""
@@ -134,6 +162,8 @@ class _Narration:
             subject = start + 1 + self._is_adverb(start + 1) if is_inverted else -1
         if (mention := next(self._speakers(subject, subject + 1), None)) is not None:
             return Attribution(mention, "tag")
+        if last != "," and self._texts[start].istitle() and lowers[start] in self._language.function_words:
+            return None  # "The" opens a new sentence
         for mention in self._speakers(start, start + 1):
             verb = self._ends[mention]
             if lowers[verb] == "," and "," in lowers[verb + 1 : after.stop]:  # an apposition

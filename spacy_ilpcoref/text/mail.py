@@ -111,7 +111,10 @@ class _Reader:
             return 0
         message = self._begin(lines[0].depth)
         message.has_start, message.author = True, self._mailbox(*values["author"], is_one=True)
-        message.recipient = self._mailbox(*values["recipient"], is_one=False) if "recipient" in values else None
+        is_inverted = (
+            message.author is not None and "," in self._text[slice(*message.author[:2])]
+        )  # then ";" parts people
+        message.recipient = self._mailbox(*values["recipient"], is_one=is_inverted) if "recipient" in values else None
         message.is_reply = "subject" in values and bool(self._speech.reply.match(self._text, *values["subject"]))
         return count
 

@@ -19,6 +19,7 @@ _INTERRUPTION = re.compile(
     r"\s*(?:#{1,6}\s|[-=_*]{3,}|>>|[-–]\s*\w)"
 )  # a heading, a rule, or another's unlabelled turn
 _OPENING = 200  # characters
+_SPARSE = 4  # a text with more lines than this for each label is prose
 
 
 class Named(NamedTuple):
@@ -57,11 +58,15 @@ def find_turns(
     talking = {key for (n, label), key in zip(placed, keys) if _is_personal(layout.text, lines, n, label, language)}
     # Labels that recur and say "I" or "you" are a dialogue's, however odd they are as names.
     is_dialogue = len(talking) > 1 and sum(key in talking for key in keys) > len(talking)
+    vouched = talking if is_dialogue else {key for (_, label), key in zip(placed, keys) if label.is_timed} & talking
+    # In running prose, a label that stands once is a heading, whatever it looks like.
+    is_prose = len(placed) * _SPARSE < sum(line.is_new for line in lines)
+    lone = {key for key, count in Counter(keys).items() if count == 1 and is_prose}
     speakers = _speakers(
         [label for _, label in placed],
         keys,
         language,
-        lambda name: (is_dialogue and name.person in talking) or is_person(name),
+        lambda name: name.person in vouched or (name.person not in lone and is_person(name)),
     )
     counts = Counter(key for key in keys if key in speakers)
     is_transcript = len(counts) > 1 and counts.total() > len(counts)
@@ -145,7 +150,8 @@ def _speakers(
 ) -> set[str]:
     """The keys of the labels that are speakers'."""
     speech, counts = speech_of(language), Counter(keys)
-    sure, doubtful = set(), {}
+    sure: set[str] = set()
+    doubtful: dict[str, list[Named]] = {}
     for label, key in zip(labels, keys):
         words = re.findall(r"[^\W\d]+", key)
         if not words or (len(key) == 1 and not _has_partner(label, key, counts)):

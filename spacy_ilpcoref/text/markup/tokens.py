@@ -34,7 +34,7 @@ def fit_tokens(doc: Doc, prose: str, tokenizer: Callable[[str], Doc]) -> None:
 
     Tokens that hold no markup stay. The text, its annotations and `doc.spans` keep their character offsets.
     """
-    text, cuts, joins = doc.text, set(), []
+    text, cuts, joins = doc.text, set[int](), []
     edges = np.array([(token.idx, token.idx + len(token)) for token in doc]).reshape(-1, 2)
     is_marked = [text[start:end] != prose[start:end] for start, end in edges.tolist()]
     words = np.array(list(_words(prose, tokenizer))).reshape(-1, 2)
