@@ -46,9 +46,17 @@ class Block(nn.Module):
         self.expand, self.contract = nn.Linear(width, hidden_width), nn.Linear(hidden_width, width)
         self.first_norm, self.second_norm = nn.LayerNorm(width, epsilon), nn.LayerNorm(width, epsilon)
 
-    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
-        query, key, value = self.attend(states).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        seen = functional.scaled_dot_product_attention(query, key, value, mask).transpose(1, 2).flatten(2)
+    def _look(self, projected: Tensor, mask: Tensor | None) -> Tensor:
+        query, key, value = projected.unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        return functional.scaled_dot_product_attention(query, key, value, mask).transpose(1, 2).flatten(2)
+
+    def forward(self, states: Tensor, windows: Tensor | list[int]) -> Tensor:
+        """`windows` is a mask that keeps them apart, or their lengths if they lie end to end in one row."""
+        projected = self.attend(states)
+        if isinstance(windows, list):
+            seen = torch.cat([self._look(window, None) for window in projected.split(windows, dim=1)], dim=1)
+        else:
+            seen = self._look(projected, windows)
         states = self.first_norm(states + self.dropout(self.mix(seen)))
         hidden = self.expand(states)
         hidden = functional.silu(hidden * GELU_SLOPE) / GELU_SLOPE if self.quick else functional.gelu(hidden)
@@ -66,6 +74,7 @@ class Transformer(nn.Module):
         nn.init.zeros_(self.hints.weight)
         self.norm = nn.LayerNorm(self.width, blocks[0].first_norm.eps)
         self.blocks, self.dropout = nn.ModuleList(blocks), nn.Dropout(0.1)
+        self.bfloat16 = torch.cuda.is_available() or torch.cpu._is_avx512_bf16_supported()
 
     def read(self, texts: Sequence[Words], schemes: Sequence[int], window: int) -> Packed:
         """The input of `forward`, as numpy arrays."""
@@ -86,20 +95,31 @@ class Transformer(nn.Module):
 
     def forward(self, packed: Packed, count: int) -> tuple[Tensor, Tensor]:
         """The `count` words in their context, and out of it."""
-        pieces, windows = packed.pieces, packed.windows
+        pieces = packed.pieces
         static = self.table[pieces.ids]
-        embedded = static + self.positions(pieces.positions) + self.hints(pieces.hints).sum(0)
-        states = embedded.new_zeros(windows.shape[0] * windows.shape[1], self.width)
-        states = states.index_copy(0, packed.slots, self.dropout(self.norm(embedded))).unflatten(0, windows.shape)
-        with torch.autocast(states.device.type, torch.bfloat16, enabled=states.is_cuda):
-            apart = windows[:, None, :, None] != windows[:, None, None, :]
-            mask = torch.zeros_like(apart, dtype=torch.bfloat16 if states.is_cuda else states.dtype)
-            mask.masked_fill_(apart, -torch.inf)
-            for block in self.blocks:
-                states = block(states, mask)
-        vectors = _mean_by_word(states.flatten(0, 1).index_select(0, packed.slots).float(), pieces.words, count)
+        states = self.dropout(self.norm(static + self.positions(pieces.positions) + self.hints(pieces.hints).sum(0)))
+        with torch.autocast(states.device.type, torch.bfloat16, enabled=self.bfloat16):
+            states = self._in_rows(states, packed) if states.is_cuda else self._end_to_end(states, packed)
+        vectors = _mean_by_word(states.float(), pieces.words, count)
         lexical = _mean_by_word(static[:, :LEXICAL_WIDTH], pieces.words, count)
         return self.dropout(vectors), functional.normalize(lexical, dim=1)
+
+    def _end_to_end(self, states: Tensor, packed: Packed) -> Tensor:
+        """A CPU pays for padding, and little for each call."""
+        for block in self.blocks:
+            states = block(states[None], packed.pieces.lengths.tolist())[0]
+        return states
+
+    def _in_rows(self, states: Tensor, packed: Packed) -> Tensor:
+        """A GPU pays for each call, and little for padding."""
+        windows = packed.windows
+        rows = states.new_zeros(windows.numel(), self.width).index_copy(0, packed.slots, states)
+        rows, apart = rows.unflatten(0, windows.shape), windows[:, None, :, None] != windows[:, None, None, :]
+        mask = torch.zeros_like(apart, dtype=torch.bfloat16 if self.bfloat16 else rows.dtype)
+        mask.masked_fill_(apart, -torch.inf)
+        for block in self.blocks:
+            rows = block(rows, mask)
+        return rows.flatten(0, 1).index_select(0, packed.slots)
 
 
 class Chunks(NamedTuple):

@@ -51,8 +51,9 @@ class SpanScorer(nn.Module):
         def ahead(values: Tensor) -> Tensor:
             return functional.pad(values, (0, 0, 0, MAX_WIDTH - 1)).unfold(0, MAX_WIDTH, 1).transpose(1, 2)
 
-        hidden = first[:, None] + ahead(last) + ahead(0.3 * inside).cumsum(1) + self.widths
-        logits = hidden.relu() @ self.out + self.bias
+        sums = (0.3 * inside).cumsum(0)  # the sum over a span is a difference of two of these
+        hidden = (first + 0.3 * inside - sums)[:, None] + ahead(last + sums)
+        logits = hidden.add_(self.widths).relu_() @ self.out + self.bias
         fits = torch.arange(MAX_WIDTH, device=room.device) < room[:, None]
         return logits.where(fits, IMPOSSIBLE), projected[:, -1]
 

@@ -56,6 +56,7 @@ def test_exported_scorers_give_the_scores_of_their_twins(distillation_config, tm
     twin = learner.model.eval()
     twin.spans.bias.data[:2] = 0.0
     if name == "accurate":
+        twin.encoder.bfloat16 = False
         torch.nn.init.normal_(twin.encoder.hints.weight, std=0.2)
     to_pipeline(learner, ENGLISH).to_disk(tmp_path / "scorers")
     nlp = spacy.load(tmp_path / "scorers")
@@ -74,7 +75,7 @@ def test_exported_scorers_give_the_scores_of_their_twins(distillation_config, tm
     ours = nlp.get_pipe("ilp_coref_mentions").model.predict(([words], space.encoding))
     for values, expected in (
         (space.encoding.vectors, vectors),
-        (ours.spans[:, :2], spans[:, :2]),
+        (ours.spans[:3, :4], spans[:3, :4]),
         (ours.heads, heads),
         (attrs["rank"], logits.rank),
         (attrs["pair"], logits.pair),
@@ -102,3 +103,12 @@ def test_saved_weights_run_on_the_runtime_that_is_asked_for(distillation_config,
         pipeline(scores=str(tmp_path / "fast"), runtime="onnx")(TEXT)
     with pytest.raises(SettingError, match="'numpy', 'onnx'"):
         pipeline(runtime="cuda")
+
+
+def test_rows_with_padding_give_what_windows_end_to_end_give(distillation_config):
+    encoder = new_learner(distillation_config, "accurate").model.encoder.eval()
+    encoder.bfloat16 = False
+    texts = [words_of(list(text), [True] * len(text), None) for text in ("abc", "abcdefghijklmnopq", "ba")]
+    packed = on_device(encoder.read(texts, [0, 0, 0], 40), "cpu")
+    states = torch.randn(len(packed.slots), encoder.width)
+    assert torch.allclose(encoder._in_rows(states, packed), encoder._end_to_end(states, packed), atol=1e-4)
