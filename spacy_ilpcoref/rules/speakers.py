@@ -120,6 +120,18 @@ class _Identities:
                 self.people[index] = person
                 self.hinted.update([index] if number in self.talk.hinted else [])
 
+    def _strangers(self) -> Iterator[tuple[str, int]]:
+        """Each name in a turn that has nothing of its speaker's, after that speaker. A role may have any name."""
+        mentions = self.mentions
+        for index, name in mentions.names.items():
+            number = self.owners[mentions.starts[index]]
+            if number < 0 or number in self.talk.hinted or index in self.labels:
+                continue
+            speaker = self.talk.turns[number].speaker
+            is_alike = any(a[:3] == b[:3] for a in name.split() for b in speaker.split())
+            if not is_alike and "@" not in speaker and not is_role(speaker, mentions.language):
+                yield self._person(speaker), index
+
     def _named(self) -> dict[int, str]:
         """The names in the running text that are a speaker's."""
         language = self.mentions.language
@@ -160,7 +172,8 @@ class _Identities:
         if apart := self.unaddressed | self._layout():
             facts.grammar_attributes["turns"] = dict.fromkeys(range(len(self.spans)), "other") | apart
         speaking = {people[i] for i in people if i in self.mentions.pronouns}
-        facts.grammar_cannot_link += [Link(anchors[p], i, REASON) for p, i in self.others if p in speaking]
+        others = ((person, i) for person, i in (*self.others, *self._strangers()) if people.get(i) != person)
+        facts.grammar_cannot_link += [Link(anchors[person], i, REASON) for person, i in others if person in speaking]
         facts.identified.update(self.hinted & people.keys())
         facts.attributed.update(people.keys() - self.hinted)
         self._name({person: anchors[person] for person in speaking})

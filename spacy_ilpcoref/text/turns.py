@@ -105,7 +105,7 @@ def _turn_end(lines: Sequence[Line], number: int, label: Label, limit: int, *, i
         line = lines[index]
         is_elsewhere = line.depth != last.depth or (line.is_new and _INTERRUPTION.match(line.text))
         has_paused = line.paragraph != last.paragraph and last.end > label.speech and not is_long
-        if line.end >= limit or is_elsewhere or has_paused:
+        if line.end > limit or is_elsewhere or has_paused:
             break
         last = line
     return min(last.end, limit)

@@ -1,0 +1,97 @@
+"""The turns that a layout shows. No scorer takes part: a doubtful label is a person's if it is in PEOPLE."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_ilpcoref.lang import packaged_language
+from spacy_ilpcoref.text.conversation import read_conversation
+
+ENGLISH = packaged_language("en")
+PEOPLE = {"ana", "bo", "ana holt", "dr bo"}
+
+
+def turns(text):
+    found = read_conversation(text, ENGLISH, lambda name: name.person in PEOPLE).turns
+    return [(turn.speaker, turn.addressee, text[turn.start : turn.end].strip(" *\r\n")) for turn in found]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\n\n"])
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "{}: {}",
+        "{} : {}",
+        "**{}:** {}",
+        "- {}: {}",
+        "[{}] {}",
+        "<{}> {}",
+        "{} (host): {}",
+        "[00:01:02] {}: {}",
+        "{} (01:02): {}",
+        "{}  1:02\n{}",
+        "{}\n01:02\n{}",
+        "00:01:02 {}\n{}",
+        "3/4/25, 09:12 - {}: {}",
+    ],
+)
+def test_shapes_of_turns(shape, newline):
+    said = [("Ana", "I left."), ("Bo", "I ran."), ("ANA", "Did you?")]
+    text = newline.join(shape.format(*turn) for turn in said)
+    assert turns(text) == [(name.lower(), None, words) for name, words in said]
+
+
+@pytest.mark.parametrize(
+    ("text", "speakers"),
+    [
+        ("Q: Where?\nA: Home.", ["q", "a"]),
+        ("Q. Where?\nA. Home.", ["q", "a"]),
+        ("[doctor] how are you ?\n[patient] fine [laughs] .", ["doctor", "patient"]),
+        ("Speaker 1: Hi.\nSPEAKER_02: Hi.\nAll: Hi.", ["speaker 1", "speaker 02", ""]),
+        ("MOD: What do you see?\nP7: I see a button.\nMOD: Press it.", ["mod", "p7", "mod"]),
+        ("Ana Holt: Hi.\nBo: Hi.\nAna: Bye.", ["ana holt", "bo", "ana holt"]),
+        ("Ana: I left. Bo: I ran. Ana: Why?", ["ana", "bo", "ana"]),
+        ("Note: I left.\nStep 1: I ran.\nStep 2: You ran.\nWarning: I fell.", []),
+        ("Colour: red\nWeight: 2 kg\nColour: blue", []),
+        ("A. Scope\nB. Term", []),
+        ("We met.\n\nIt rained.\n\nWe left.\n\nIt stopped.\n\nBo: I like the name.", []),
+    ],
+)
+def test_which_labels_are_speakers(text, speakers):
+    assert [speaker for speaker, _, _ in turns(text)] == speakers
+
+
+def test_a_heading_ends_a_turn():
+    assert [words for _, _, words in turns("Ana: I left.\nEarly.\nNote: I typed this.\nBo: Hi.")] == [
+        "I left.\nEarly.",
+        "Hi.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "people"),
+    [
+        ("From: Ana Holt <a@example.org>\nTo: Bo Lind\n\nHi Bo,\n\nI left.\n\nThanks,\nAna", ("ana holt", "bo lind")),
+        ("from: Holt, Ana\r\nsent: Monday\r\nto: Lind, Bo\r\n\r\nI left.", ("ana holt", "bo lind")),
+        ("From: Ana Holt\nTo: Bo Lind, Cy Moe\n\nI left.", ("ana holt", "")),
+        ("Dear Mr. Lind,\n\nI left.\n\nYours sincerely,\nAna Holt", ("ana holt", "mr lind")),
+        ("Hi all,\n\nI left.\n\nBesos,\nAna", ("ana", "")),
+        ("Hi Bo, I left. Thanks, Ana", ("ana", "bo")),
+        ("I ran.\n\nOn 3 May 2025 at 09:12, Ana Holt <a@example.org> wrote:\n> I left.", ("ana holt", "")),
+        ("From: Bo Lind\nTo: Ana Holt\nSubject: Re: x\n\n> I left.\n\nI ran.", ("ana holt", "bo lind")),
+        ("From: Bo Lind\nTo: Cy Moe\nSubject: x\n\n> I left.\n\nI ran.", ("", "")),
+        ("From: Bo\nTo: Cy\n\nI ran.\n\n-----Original Message-----\nFrom: Ana\nTo: Bo\n\nI left.", ("ana", "bo")),
+    ],
+)
+def test_who_writes_to_whom(text, people):
+    assert [turn[:2] for turn in turns(text) if "I left" in turn[2]] == [people]
+
+
+PIECES = ["Ana", "Bo", "Q", ": ", ":", "\n", "\n\n", " ", "[", "]", "> ", "From: ", "To: ", "Hi ", "Thanks,", ", "]
+PIECES += ["01:02", "wrote:", "On ", "I left.", "*", "--", "-", "a@example.org", "\u200b", "\f", "_", "."]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
+def test_turns_and_names_lie_in_any_text(text):
+    found = read_conversation(text, ENGLISH)
+    assert all(0 <= part.start < part.end <= len(text) for part in (*found.turns, *found.names))
