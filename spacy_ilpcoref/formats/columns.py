@@ -16,6 +16,9 @@ class UnknownColumn(FormatError):
 def split_rows(lines: Sequence[str]) -> list[list[str]]:
     """Any white space separates columns, unless only tabs give every row as many: then a word may hold a space."""
     rows = [[cell for cell in line.replace("\t", " ").split(" ") if cell] for line in lines]
+    cells = [[cell.strip(" ") or "_" for cell in line.strip().split("\t")] for line in lines]
+    if {len(row) for row in cells} == {max(map(len, rows), default=0)}:  # OntoGUM leaves a word's cell empty
+        return cells
     tabbed = [[cell.strip(" ") for cell in line.split("\t") if cell.strip(" ")] for line in lines]
     return tabbed if {len(row) for row in tabbed} == {min(map(len, rows), default=0)} else rows
 

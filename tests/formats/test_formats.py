@@ -146,3 +146,10 @@ def test_convert_never_overwrites_its_input(tmp_path, capsys):
     path = shutil.copy(DATA / "sample.conll", tmp_path)
     assert main(["convert", path, path]) == 2
     assert "also an input" in capsys.readouterr().err
+
+
+def test_an_empty_cell_between_tabs_is_a_column(tmp_path):
+    from spacy_ilpcoref.formats.conll import read_conll
+
+    (tmp_path / "a.conll").write_text("# begin document \n0\tAna\t(1)\n1\t\t_\n2\tleft\t_\n\n# end document\n")
+    assert next(read_conll(tmp_path / "a.conll")).words == ["Ana", "_", "left"]
