@@ -42,13 +42,28 @@ def install(folder, *requirements):
     return python
 
 
-def test_wheel(wheel, tmp_path):
+@pytest.fixture(scope="module")
+def python(wheel, tmp_path_factory):
+    return install(tmp_path_factory.mktemp("installed"), wheel)
+
+
+def test_wheel(wheel, python, tmp_path):
     assert wheel.name.endswith("py3-none-any.whl") and wheel.stat().st_size <= 25_000_000
     assert any(name.endswith("model-card.md") for name in zipfile.ZipFile(wheel).namelist())
-    python = install(tmp_path, wheel)
     program = f"import spacy, sys; nlp = spacy.blank('en'); nlp.add_pipe('ilp_coref'); {RESOLVE}"
     assert run(python, "-c", program, cwd=tmp_path) == "Marta\n"
     assert "ilpcoref" in run(python.with_name("ilpcoref"), "resolve", "--text", TEXT, "--format", "html", cwd=tmp_path)
+
+
+def test_the_wheel_fine_tunes_on_three_gum_documents(python, corpora, tmp_path):
+    gum, ilpcoref = corpora / "gum" / "dep", python.with_name("ilpcoref")
+    (tmp_path / "train").mkdir()
+    for name in ("GUM_bio_galois", "GUM_news_crane", "GUM_voyage_vavau"):
+        shutil.copy(gum / f"{name}.conllu", tmp_path / "train")
+    options = "--dev", gum / "GUM_bio_byron.conllu", "--output", "mine", "--max-steps", 10
+    assert "after" in run(ilpcoref, "finetune", "train", *options, cwd=tmp_path)
+    program = "import spacy, sys; nlp = spacy.blank('en'); nlp.add_pipe('ilp_coref', config={'scores': 'mine'})"
+    assert run(python, "-c", f"{program}; {RESOLVE}", cwd=tmp_path) == "Marta\n"
 
 
 def test_git_url(source, tmp_path):
