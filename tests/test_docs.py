@@ -27,7 +27,7 @@ def test_python_examples(page, tmp_path, monkeypatch):
     exec(compile("\n".join(blocks(page, "python")), page.name, "exec", dont_inherit=True), {"__name__": "example"})
 
 
-@pytest.mark.parametrize("page", ["command-line.md", "files.md"])
+@pytest.mark.parametrize("page", ["command-line.md", "files.md", "formats.md"])
 def test_command_line_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "articles").mkdir()

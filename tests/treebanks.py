@@ -1,6 +1,7 @@
 """Small CoNLL-U texts, and what UD's own tools make of a file."""
 
 from functools import cache
+from unittest.mock import patch
 
 import udapi
 from udtools import Validator
@@ -47,7 +48,8 @@ def assert_valid(path, level=2):
 
 def udapi_document(path):
     document = udapi.Document()
-    document.from_conllu_string(path.read_text(encoding="utf-8"))
+    with patch("gc.collect"):  # udapi calls it for each file, which takes long once models are loaded
+        document.from_conllu_string(path.read_text(encoding="utf-8"))
     return document
 
 

@@ -59,13 +59,14 @@ def _resolve(nlp: Language, job: Job, numbered: Sequence[_Numbered]) -> list[byt
 def _input(nlp: Language, job: Job, record: Record) -> str | Doc:
     if isinstance(record.content, bytes):
         return Doc(nlp.vocab).from_bytes(record.content)
-    if record.kind == "conllu":
-        return to_doc(treebank_document(record), nlp.vocab)
-    text = record.content or ""
+    treebank = to_doc(treebank_document(record), nlp.vocab) if record.kind == "conllu" else None
+    text = (record.content or "") if treebank is None else treebank.text
     if len(text) > nlp.max_length:
         raise FormatError(f"has {len(text):,} characters, over the limit of {nlp.max_length:,}. Split it.")
     if half := re.search("[\ud800-\udfff]", text):
         raise FormatError(f"its text has a lone surrogate, {half[0]!a}, at character {half.start()}. Remove it.")
+    if treebank is not None:
+        return treebank
     if record.kind not in MARKUPS or "markup" in json.loads(job.settings):
         return text
     doc = nlp.make_doc(text)
