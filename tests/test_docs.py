@@ -67,6 +67,6 @@ def test_fine_tuning_examples(tmp_path, monkeypatch):
         program, *arguments = shlex.split(line)
         if program == "ilpcoref":
             assert main(arguments) == 0, line
-        elif "project" not in arguments:  # tests/test_project.py runs the workflow
+        elif "project" not in arguments:  # tests/training/test_project.py runs the workflow
             subprocess.run([sys.executable, *arguments], check=True)
     assert "[a:Marta]" in (tmp_path / "draft.marked").read_text()
