@@ -17,9 +17,7 @@ from common import CORPORA, pipeline, report, share
 from spacy_ilpcoref.annotations.corpus import to_doc, to_document
 from spacy_ilpcoref.evaluation.gold import bare_copy
 from spacy_ilpcoref.training import corpora
-from spacy_ilpcoref.training.raw import is_held_out, read_source
-
-UNSPOKEN = ("18f-blog", "contracts", "freshwiki", "onestop", "openstax-history")
+from spacy_ilpcoref.training.raw import is_held_out
 
 
 def meetings(split):
@@ -97,33 +95,14 @@ def quotations(keys, docs):
     }
 
 
-def unspoken(nlp, split):
-    """How many texts that are no conversation, cut to 4,000 characters, have a pronoun that is given to a turn."""
-    texts = [
-        text[:4000]
-        for source in UNSPOKEN
-        for text in [text for name, text in read_source(CORPORA, source).items() if is_held_out(name)][
-            split == "test" :: 2
-        ]
-    ]
-    facts = (doc._.coref.kept_scores()[1] for doc in nlp.pipe(texts))
-    count = sum(any(fact.texts[i].lower() in ("i", "you") for i in values(fact)) for fact in facts)
-    return {"with a speaker": count, "texts": len(texts)}
-
-
-def values(facts):
-    return [link.second for link in facts.grammar_must_link if link.reason == "speakers"]
-
-
 def main(split, scores="bundled", runtime="numpy"):
     on, off = (pipeline(scores=scores, runtime=runtime, speakers=flag, singletons=True) for flag in (True, False))
-    default = pipeline(scores=scores, runtime=runtime, keep_scores=True)
+    default = pipeline(scores=scores, runtime=runtime)
     books, gum = dict(corpora.litbank(CORPORA))[f"litbank-{split}"], dict(corpora.gum(CORPORA))[f"gum-{split}"]
     docs = list(on.pipe(bare_copy(to_doc(key, on.vocab)) for key in books))
     resolved = [(key, to_document(doc, key.name)) for key, doc in zip(books, docs)]
     figures = {
         '"I" in meetings': first_person(default, split),
-        "articles, contracts and textbooks": unspoken(default, split),
         "LitBank's quotations": quotations(books, docs),
         "LitBank, CoNLL F1 with and without speakers": [conll(resolved), conll(resolve(off, books))],
         "GUM, CoNLL F1 with and without speakers": [conll(resolve(nlp, gum)) for nlp in (on, off)],

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 from spacy.attrs import IDX, LENGTH
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, Token
 
 from ..lang import LanguageData
+from ..lang.speech import speech_of
 from ..lang.spelling import plain
-from ..text.conversation import read_conversation
+from ..text.conversation import Conversation, read_conversation
 from ..text.turns import Named, Turn, person_key
 from ..text.words import Words, language_of
 from .corpus import SPEAKERS
@@ -26,11 +27,27 @@ class Talk(NamedTuple):
     hinted: dict[int, str]  # for each turn that is the user's, by its index, the name as it was given
 
 
-def label_spans(doc: Doc) -> list[Span]:
-    """All that may be a speaker's name in the layout, before any scorer has told people from headings."""
-    names = read_conversation(doc.text, language_of(doc)).names
-    spans = (doc.char_span(start, end, alignment_mode="expand") for start, end, _ in names)
-    return [span for span in spans if span is not None and plain(span.text)]
+def speaker_spans(doc: Doc, *, find: bool) -> list[Span]:
+    """Each "I" of a turn and, with `find`, each label, before any scorer has told people from headings."""
+    language = language_of(doc)
+    found = read_conversation(doc.text, language) if find else Conversation([], [])
+    labels, turns = (
+        [span for start, end, *_ in parts if (span := doc.char_span(start, end, alignment_mode="expand")) is not None]
+        for parts in (found.names, found.turns)
+    )
+    tokens = (token for turn in (*turns, *hint_spans(doc, SPEAKERS)) for token in turn)
+    pronouns = [doc[token.i : token.i + 1] for token in tokens if _is_speaker(token, language)]
+    return [span for span in labels if plain(span.text)] + pronouns
+
+
+def _is_speaker(token: Token, language: LanguageData) -> bool:
+    """Whether a token is "I", and surely no numeral or initial as in "World War I" and "Part I."."""
+    pronoun, doc = language.pronouns.get(token.lower_), token.doc
+    if pronoun is None or (pronoun.person, pronoun.number) != ("1", "singular") or "subject" not in pronoun.roles:
+        return False
+    before, after = doc[max(token.i - 1, 0)], doc[min(token.i + 1, len(doc) - 1)]
+    is_opener = before.lower_ in speech_of(language).openers or not language.may_follow_determiner(before.lower_)
+    return after.text not in (".", ")", "-", "/") and (is_opener or not before.text[0].isupper())
 
 
 def read_talk(doc: Doc, words: Words, language: LanguageData, is_person: Callable[[Named], bool] | None) -> Talk:

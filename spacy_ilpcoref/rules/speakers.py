@@ -7,7 +7,7 @@ import numpy as np
 from spacy.tokens import Doc, Span
 from spacy.util import registry
 
-from ..annotations.turns import Talk, label_spans, read_talk
+from ..annotations.turns import Talk, read_talk, speaker_spans
 from ..lang.speech import speech_of
 from ..scores import PERSON_TYPES, Facts, Link, connect
 from ..text.addressing import callings, is_plural_address, is_reported, vocatives
@@ -29,8 +29,8 @@ class Speakers:
     find: bool = True
 
     def proposed(self, doc: Doc) -> list[Span]:
-        """The labels of turns, and the names in the headers, greetings and signatures of mail."""
-        return label_spans(doc) if self.find else []
+        """The label and each "I" of a turn, and the names in the headers, greetings and signatures of mail."""
+        return speaker_spans(doc, find=self.find)
 
     def __call__(self, mentions: MentionSpans, facts: Facts) -> None:
         described, scores = mentions.described, mentions.scores
@@ -166,9 +166,8 @@ class _Identities:
                 # Each is linked to one anchor, and not to the one before it, so that a hint can take out any one alone.
                 if (anchor := anchors.setdefault(person, index)) != index:
                     facts.grammar_must_link.append(Link(anchor, index, REASON))
-        facts.grammar_attributes[REASON] = {
-            i: v for i, v in self.unknown.items() if self.blocks[i] not in by_block
-        } | people
+        unknown = {index: value for index, value in self.unknown.items() if self.blocks[index] not in by_block}
+        facts.grammar_attributes[REASON] = unknown | people
         if apart := self.unaddressed | self._layout():
             facts.grammar_attributes["turns"] = dict.fromkeys(range(len(self.spans)), "other") | apart
         speaking = {people[i] for i in people if i in self.mentions.pronouns}
