@@ -116,7 +116,7 @@ def _labels(text: str, lines: Sequence[Line], language: LanguageData) -> Iterato
     particles = speech_of(language).particles
     for number, line in enumerate(lines):
         label = label_at(text, line.start, line.end) if line.is_new else None
-        if label is None and line.is_new and number + 1 < len(lines):
+        if label is None and number + 1 < len(lines):
             label = label_above(text, line[:2], lines[number + 1][:2])
         if label is None:
             continue
