@@ -32,7 +32,8 @@ class Attribution(NamedTuple):
 def attribute(mentions: Mentions, may_speak: Sequence[bool]) -> list[Attribution | None]:
     """The speaker of each of the words' quotations. `may_speak` tells which mentions are people or organizations."""
     text = _Narration(mentions, may_speak)
-    found = [text.tag(number) or text.lead_in(number) for number in range(len(text.quotations))]
+    lead_ins = enumerate(map(text.lead_in, range(len(text.quotations))))
+    found = [lead if lead and lead.is_sure else text.tag(number) or lead for number, lead in lead_ins]
     for number in range(1, len(found)):
         if not found[number] and (before := found[number - 1]) and text.continues(number):
             is_sure = before.is_sure and text.is_sure(number)
