@@ -152,6 +152,13 @@ commands:
       - "python -m spacy_ilpcoref tune corpus/gum-dev.spacy corpus/litbank-dev.spacy --scores bundled --effort high --write"
       - "python -m spacy_ilpcoref tune corpus/gum-dev.spacy corpus/litbank-dev.spacy --scores fast --effort low --write"
 
+  - name: tune-replacements
+    help: "Fit the confidence of replacements for both shipped models, and the threshold below which they abstain"
+    script:
+      - "python -m spacy_ilpcoref.training corpora assets corpus held-out"
+      - "python -m spacy_ilpcoref tune-replacements corpus/gum-dev.spacy corpus/labels-dev.spacy corpus/written-dev.spacy --scores bundled --write"
+      - "python -m spacy_ilpcoref tune-replacements corpus/gum-dev.spacy corpus/labels-dev.spacy corpus/written-dev.spacy --scores fast --write"
+
   - name: package-transformer
     help: "Score the transformer tier, and build it as an installable pipeline"
     script:

@@ -10,7 +10,8 @@ from spacy.vocab import Vocab
 from ..document import Document, Mention, Syntax
 from ..lang.spelling import plain
 from ..text.words import read_words
-from .clusters import DEFAULT_PREFIX, FORMAT, Member, read_attrs, read_clusters, realign, write_clusters
+from .clusters import DEFAULT_PREFIX, FORMAT, ClusterNotes, Member, read_attrs, realign, write_clusters
+from .index import ClusterIndex
 
 SOURCE = "coref_source"  # an empty group, whose attrs hold the document's name and annotation scheme
 SPEAKERS = "coref_speakers"  # turns, labelled with their speaker
@@ -32,7 +33,13 @@ def to_doc(document: Document, vocab: Vocab, prefix: str = DEFAULT_PREFIX) -> Do
     doc = Doc(vocab, words=document.words, spaces=document.spaces, sent_starts=list(document.sentence_starts))
     set_source(doc, name=document.name, scheme=document.scheme, header=document.header)
     entities = ([Member(m.start, m.end, m.label, m.head) for m in entity] for entity in document.entities())
-    write_clusters(doc, prefix, entities)
+    firsts = {entity[0].entity: doc[entity[0].start : entity[0].end] for entity in document.entities()}
+    notes = {
+        number: ClusterNotes(parts=[(firsts[part].start_char, firsts[part].end_char) for part in parts])
+        for number, parts in enumerate(document.parts.get(entity, ()) for entity in firsts)
+        if parts and firsts.keys() >= set(parts)
+    }
+    write_clusters(doc, prefix, entities, notes=notes)
     turns, start = [], 0
     for speaker, run in groupby(document.speakers):
         end = start + len(list(run))
@@ -62,7 +69,10 @@ def to_document(doc: Doc, default_name: str, prefix: str = DEFAULT_PREFIX) -> Do
         )
     if doc.has_annotation("DEP"):
         document.syntax = _syntax(doc, tokens)
-    for number, members in enumerate(read_clusters(doc, prefix)):
+    clusters = ClusterIndex(doc, prefix)
+    for number, members in enumerate(clusters.members):
+        if split := clusters.split_antecedents(number):
+            document.parts[str(number)] = [str(clusters.by_span[span][0]) for span in split]
         for member in members:
             start, end, head = words.tokens.searchsorted([member.start, member.end, member.head or 0]).tolist()
             if start < end:

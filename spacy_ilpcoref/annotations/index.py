@@ -72,9 +72,11 @@ class ClusterIndex:
         """The mentions that lie wholly in a range of tokens, in the same order."""
         return [pair for pair in self.starting(start, end) if pair[1].end <= end]
 
-    def tokens_at(self, start: int, end: int) -> tuple[int, int]:
-        """The token offsets of the tokens that start in a range of characters."""
-        return bisect_left(self._characters, start), bisect_left(self._characters, end)
+    def split_antecedents(self, cluster: int) -> list[tuple[int, int]]:
+        """The token offsets of a mention of each, or none if one of them is no longer a mention."""
+        places = self._characters
+        spans = [(bisect_left(places, start), bisect_left(places, end)) for start, end in self.notes[cluster].parts]
+        return spans if all(span in self.by_span for span in spans) else []
 
 
 def _tags(doc: Doc) -> tuple[int, ...]:

@@ -14,7 +14,7 @@ import typer
 from ..errors import CorefError
 from ..terminal import print_any_character, say
 
-COMMANDS = ("resolve", "score", "convert", "evaluate", "tune", "finetune", "init_config")
+COMMANDS = ("resolve", "score", "convert", "evaluate", "tune", "tune_replacements", "finetune", "init_config")
 
 
 def _with_exit_status(run: Callable[..., int | None]) -> Callable[..., None]:

@@ -74,15 +74,26 @@ def run(
     print(f"{table(report['scores'])}\n\nMention F1 {100 * report['scores']['mentions']['f']:.2f}")
     for name, error in report["calibration_error"].items():
         print(f"Calibration error of {name} {'unknown' if error is None else round(error, 3)}")
+    if report["replacements"]:
+        print(f"\n{_replacements_table(report['replacements'])}")
     print(f"\n{'':28}" + "".join(f"{outcome:>18}" for outcome in OUTCOMES))
     for kind, counts in report["errors"].items():
         print(f"{kind:28}" + "".join(f"{counts[outcome]:18}" for outcome in OUTCOMES))
 
 
+def _replacements_table(by_pronoun: dict[str, dict[str, Any]]) -> str:
+    counts, shares = ("pronouns", "replaced", "right"), ("precision", "reach")
+    lines = [f"{'Replacements':14}" + "".join(f"{name:>11}" for name in (*counts, *shares))]
+    for kind, row in by_pronoun.items():
+        cells = [*(row[name] for name in counts), *("-" if row[n] is None else f"{100 * row[n]:.1f}" for n in shares)]
+        lines.append(f"{kind:14}" + "".join(f"{cell:>11}" for cell in cells))
+    return "\n".join(lines)
+
+
 def _report(nlp: "Language", documents: list[Document], *, singletons: bool, gold_mentions: bool) -> dict[str, Any]:
     from ..annotations.clusters import read_clusters
     from ..annotations.corpus import to_doc
-    from ..evaluation import analysis
+    from ..evaluation import analysis, replacements
     from ..evaluation.gold import bare_copy, with_gold
     from ..lang import LanguageData, packaged_language
 
@@ -97,9 +108,11 @@ def _report(nlp: "Language", documents: list[Document], *, singletons: bool, gol
     )
     language = packaged_language(nlp.vocab.lang) or LanguageData({})
     errors = sum((analysis.errors_by_kind(*sides, language) for sides in zip(docs, keys, responses)), Counter())
+    found = [one for pair in zip(references, docs) for one in replacements.outcomes(*pair)] if language.data else []
     return {
         "scores": analysis.score(keys, responses).figures(),
-        "calibration_error": analysis.calibration(keys, responses),
+        "calibration_error": analysis.calibration(keys, responses) | {"replacements": replacements.calibration(found)},
+        "replacements": replacements.by_pronoun(found) if found else {},
         "errors": {
             kind: {outcome: errors[kind, outcome] for outcome in analysis.OUTCOMES} for kind, _ in sorted(errors)
         },

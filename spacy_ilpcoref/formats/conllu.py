@@ -17,6 +17,7 @@ from .limits import NUMBER
 __all__ = ["document_lines", "read_conllu", "read_document", "write_conllu"]
 
 _ID = re.compile(r"(?P<word>[0-9]{1,9})(?:-(?P<last>[0-9]{1,9})|\.(?P<empty>[0-9]{1,3}))?")
+_SPLIT = re.compile(r"([^,<]+)<([^,<]+)")
 _Line = tuple[str, str]  # its place and its text
 
 
@@ -119,6 +120,9 @@ class _Reader:
         else:
             self.entities.read(marks, len(self.document.words), place)
             self._add_word(columns, space, unquote(misc.get("Speaker", "")) or self.speaker)
+        for part, plural in _SPLIT.findall(misc.get("SplitAnte", "") if self.coreference else ""):
+            if part not in (parts := self.document.parts.setdefault(plural, [])):
+                parts.append(part)
 
     def _add_word(self, columns: list[str], space: bool, speaker: str) -> None:
         index, number = len(self.document.words), int(columns[0])

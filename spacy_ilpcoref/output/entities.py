@@ -80,12 +80,11 @@ class Entities:
         """The clusters that a plural stands for: its split antecedents, or what one of its mentions coordinates."""
         if cluster not in self._parts:
             index = self.index
-            split = [index.tokens_at(start, end) for start, end in index.notes[cluster].parts]
             joined = (
                 conjuncts(self.tokens.lowers, m[:2], [part[:2] for _, part in index.within(*m[:2])], self.language)
                 for m in (self.main(cluster), *index.members[cluster])
             )
-            spans = split if split and all(span in index.by_span for span in split) else next(filter(None, joined), [])
+            spans = index.split_antecedents(cluster) or next(filter(None, joined), [])
             parts = list(dict.fromkeys(index.by_span[span][0] for span in spans))
             self._parts[cluster] = parts if len(parts) > 1 and cluster not in parts else []
         return self._parts[cluster]

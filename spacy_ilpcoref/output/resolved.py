@@ -264,7 +264,7 @@ class Rewriter:
         if self._is_chosen(cluster):
             chosen = self._chosen[cluster][0]
             return None if chosen is None else _Wording(chosen, self.namer.number_of(chosen))
-        if given and not (name and name.proper):
+        if given:
             return _Wording(given, self.namer.number_of(given))
         if name is None:
             parts = self.entities.parts(cluster)

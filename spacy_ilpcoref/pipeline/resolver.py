@@ -21,6 +21,8 @@ from ..annotations.scores import MENTIONS, read_scores
 from ..decoding.confidence import confidences
 from ..errors import SettingError
 from ..lang import LanguageData, packaged_language
+from ..lang.naming import Namer
+from ..lang.tokens import Tokens
 from ..rules.base import required_offsets
 from ..rules.gathering import gather_facts, weigh_labels
 from ..scores import CERTAIN, Array, Facts, Scores, Solution, group
@@ -31,6 +33,7 @@ from .decoders import with_weights
 from .host import components_after, is_running, running_pipeline
 from .inner import InnerPipeline
 from .mentions import MentionScorer
+from .naming import name_clusters
 from .quotes import find_quotes
 from .saving import SavedState
 from .settings import Settings
@@ -196,12 +199,13 @@ class Resolver(SavedState, TrainsInner, Pipe):  # type: ignore[misc]
         self._require_obedience(facts)
         solution = self.decoder(scores, facts)
         clusters = self._clusters(scores, facts, solution, mentions, holds_code(doc, scores.spans))
+        clusters, notes = name_clusters(clusters, Namer(Tokens(doc), language), scores, facts, self.tuning)
         kept = None
         if settings.keep_scores:
             spans = (doc[start:end] for start, end in scores.spans.tolist())
             kept = (scores, facts, np.array([(span.start_char, span.end_char) for span in spans]).reshape(-1, 2))
         quotes = find_quotes(doc, scores, mentions, solution) if settings.speakers else []
-        write_clusters(original, settings.span_cluster_prefix, clusters, make_record(solution, kept, quotes))
+        write_clusters(original, settings.span_cluster_prefix, clusters, make_record(solution, kept, quotes), notes=notes)
 
     def _require_obedience(self, facts: Facts) -> None:
         bounded = facts.min_entities or facts.max_entities

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import sys
+from functools import partial
 from pathlib import Path
 
 from ..errors import CorefError
@@ -12,6 +13,7 @@ from ..formats.files import replacing
 from ..formats.registry import write_corpus
 from ..terminal import print_any_character
 from . import assets, bundle, corpora, reproduction, silver, tuning
+from .distillation.sources import held_out
 
 
 def _assets(arguments: argparse.Namespace) -> None:
@@ -21,8 +23,9 @@ def _assets(arguments: argparse.Namespace) -> None:
 
 def _corpora(arguments: argparse.Namespace) -> None:
     root = assets.corpora_folder(arguments.assets)
+    readers = corpora.SPLITS | {"held-out": partial(held_out, arguments.assets)}
     for corpus in arguments.names:
-        for name, documents in corpora.SPLITS[corpus](root):
+        for name, documents in readers[corpus](root):
             write_corpus(documents, arguments.output / f"{name}.spacy")
             print(f"{name}: {len(documents)} documents, {sum(len(document.words) for document in documents)} words")
 
@@ -61,7 +64,7 @@ def main() -> int:
         if step is _assets:
             command.add_argument("names", nargs="*", help="the corpora to get; by default, all")
         if step is _corpora:
-            command.add_argument("names", nargs="+", choices=corpora.SPLITS)
+            command.add_argument("names", nargs="+", choices=[*corpora.SPLITS, "held-out"])
         if step is _label:
             command.add_argument("--words", type=int, default=450_000, help="how much of the books to label")
         command.set_defaults(run=step)

@@ -22,8 +22,9 @@ from ..metrics import Evaluation, evaluate
 from ..pipeline.decoders import UNTUNED, joint
 from ..pipeline.inner import find_scorers
 from ..pipeline.tuning import Tuning, read_tuning, write_tuning
-from ..scores import Facts, Scores, Solution, group, sigmoid
+from ..scores import Facts, Scores, Solution, group
 from .documents import Documents
+from .regression import logistic_regression
 
 # How much work the solver does. "low" suits scorers about as quick as the decoder, and "high" suits a transformer.
 EFFORTS: dict[str, dict[str, float]] = {
@@ -177,7 +178,7 @@ def _joint(settings: dict[str, Any]) -> Callable[[Scores, Facts], Solution]:
 
 
 def calibrate(documents: Sequence[Scored], solutions: Sequence[Solution], *, prior: Any = 0.0) -> list[float]:
-    """Logistic regression by Newton's method, with a unit Gaussian around `prior`, which is what little data keeps."""
+    """The weights of the mentions' confidences, which with little data stay near `prior`."""
     rows, right = [], []
     for document, solution in zip(documents, solutions):
         spans = [(start, end) for start, end in document.scores.spans.tolist()]
@@ -186,10 +187,4 @@ def calibrate(documents: Sequence[Scored], solutions: Sequence[Solution], *, pri
         right += [
             flag for flags in membership(document.key, [[spans[m] for m in ms] for ms in clusters]) for flag in flags
         ]
-    features = np.vstack(rows)
-    weights = np.zeros(features.shape[1])
-    for _ in range(25):
-        belief = sigmoid(features @ weights)
-        curvature = (features.T * (belief * (1 - belief))) @ features + np.eye(len(weights))
-        weights -= np.linalg.solve(curvature, features.T @ (belief - right) + weights - prior)
-    return weights.round(3).tolist()
+    return logistic_regression(np.vstack(rows), right, prior)

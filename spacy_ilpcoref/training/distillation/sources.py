@@ -172,3 +172,10 @@ def read_sources(assets: Path, root: Path) -> dict[str, Callable[[], Sets]]:
         ),
         "raw": lambda: ((f"raw-{source}", _unlabelled(root, source)) for source in raw.SOURCES),
     }
+
+
+def held_out(assets: Path, root: Path) -> Iterator[tuple[str, list[Document]]]:
+    """The model-labelled passages and the model-written texts that train nothing, as `labels-dev` and `written-dev`."""
+    for group in ("labels", "written"):
+        passages = dict(read_sources(assets, root)[group]())[f"{group}-dev"]
+        yield f"{group}-dev", [passage.document for passage in passages]
