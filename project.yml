@@ -39,8 +39,8 @@ assets:
 
 workflows:
   all: [fetch, convert, train-transformer, label, train, evaluate, package]
-  distill: [fetch-all, convert, prepare, teach, teacher-labels, distill-students, bundle-students, tune]
-  students: [fetch-all, convert, prepare, students-from-labels, bundle-students, tune]
+  distill: [fetch-all, convert, prepare, teach, teacher-labels, distill-students, bundle-students, tune, tune-replacements]
+  students: [fetch-all, convert, prepare, students-from-labels, bundle-students, tune, tune-replacements]
   transformer: [fetch, convert, train-transformer, package-transformer]
   litbank: [fetch, convert, train-litbank, report-litbank]
   dutch: [fetch, convert, train-dutch, report-dutch]

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -21,127 +21,11 @@ from .errors import HintError, SettingError
 from .lang import PRONOUN_VALUES
 from .output import pictures
 from .output.chunks import resolve_chunk
-from .output.entities import Entities, entities_of, language_of
-from .output.markup import read_out, rewrite
+from .output.entities import entities_of, language_of
+from .output.markup import rewrite
 from .output.resolved import Replacement, Rewriter
+from .output.views import Chunk, Cluster, LoneCluster, Quote
 from .scores import Facts, Scores
-
-
-@dataclass(frozen=True)
-class Cluster:
-    """One entity: a view of `doc.spans[key]`."""
-
-    doc: Doc
-    key: str
-
-    def _place(self) -> tuple[Entities, int]:
-        entities = entities_of(self.doc, self.key.rpartition("_")[0])
-        return entities, entities.index.numbers[self.key]
-
-    @property
-    def mentions(self) -> list[Span]:
-        """Its spans."""
-        index_of(self.doc, self.key.rpartition("_")[0])  # which realigns them after a change of tokens
-        return list(self.doc.spans[self.key])
-
-    @property
-    def main(self) -> Span:
-        """The mention that names the entity best."""
-        entities, number = self._place()
-        return self.doc.spans[self.key][entities.main_position(number)]
-
-    @property
-    def name(self) -> str:
-        """The string that resolved text uses, or the text of the main mention if no mention can serve as a name."""
-        entities, number = self._place()
-        return Rewriter(self.doc, entities).own_name(number)
-
-    @property
-    def parts(self) -> list[Cluster]:
-        """The clusters that a plural stands for, as a coordination or through split antecedents."""
-        entities, number = self._place()
-        return [Cluster(self.doc, entities.index.keys[part]) for part in entities.parts(number)]
-
-    @property
-    def label(self) -> str:
-        """The entity's type."""
-        entities, number = self._place()
-        return entities.labels[number]
-
-    @property
-    def confidences(self) -> list[float | None]:
-        """For each mention, the probability that it belongs here. It is None for one that the user added."""
-        index = index_of(self.doc, self.key.rpartition("_")[0])
-        return [member.confidence for member in index.members[index.numbers[self.key]]]
-
-    @property
-    def confidence(self) -> float | None:
-        """The expected share of its mentions that belong here."""
-        known = [confidence for confidence in self.confidences if confidence is not None]
-        return sum(known) / len(known) if known else None
-
-    def __iter__(self) -> Iterator[Span]:
-        return iter(self.mentions)
-
-    def __len__(self) -> int:
-        return len(self.doc.spans[self.key])
-
-    def __repr__(self) -> str:
-        return f"{self.main.text}: {self.mentions}"
-
-
-@dataclass(frozen=True, repr=False)
-class _LoneSpeaker(Cluster):
-    """A speaker who is mentioned once, and so has no group in `doc.spans`. Its `key` is empty."""
-
-    member: Member
-
-    @property
-    def mentions(self) -> list[Span]:
-        return [self.main]
-
-    @property
-    def main(self) -> Span:
-        return Span(self.doc, self.member.start, self.member.end, self.member.label)
-
-    @property
-    def name(self) -> str:
-        namer = entities_of(self.doc, prefix_of(self.doc)).namer
-        name = namer.name(self.member)
-        return read_out("".join(namer.spell(name)) if name else namer.tokens.text(*self.member[:2]))
-
-    @property
-    def parts(self) -> list[Cluster]:
-        return []
-
-    @property
-    def label(self) -> str:
-        return self.member.label
-
-    @property
-    def confidences(self) -> list[float | None]:
-        return [None]
-
-    def __len__(self) -> int:
-        return 1
-
-
-@dataclass(frozen=True)
-class Quote:
-    """A quotation with its marks, and the cluster of its speaker if one was found."""
-
-    span: Span
-    speaker: Cluster | None
-
-
-@dataclass(frozen=True)
-class Chunk:
-    """A span's text, in which each entity is named once."""
-
-    span: Span
-    text: str
-    clusters: list[Cluster]  # those that it mentions, in order
-    replacements: list[Replacement]
 
 
 class Coref:
@@ -188,7 +72,7 @@ class Coref:
             return Quote(span_at(*stored[:2]), None)
         mention = span_at(*stored.speaker)
         if (speaker := self.cluster_of(mention)) is None:
-            speaker = _LoneSpeaker(self.doc, "", Member(mention.start, mention.end, stored.label))
+            speaker = LoneCluster(self.doc, "", Member(mention.start, mention.end, stored.label))
         return Quote(span_at(*stored[:2]), speaker)
 
     def _own(self, part: Any) -> Any:

@@ -22,8 +22,14 @@ class ClusterNotes(NamedTuple):
     """What a cluster's span group holds about the cluster as a whole."""
 
     threshold: float = 0.0  # the least confidence at which resolved text replaces its mentions by default
-    parts: Sequence[Sequence[int]] = ()  # for split antecedents, the character offsets of a mention of each
+    whole: Sequence[int] = ()  # the character offsets of a mention that stands for several entities
+    parts: Sequence[Sequence[Any]] = ()  # the character offsets and the type of a mention of each of those
     name: str = ""  # a name that no mention gives, such as a speaker's
+
+    def with_parts(self, whole: Span, parts: Iterable[Span]) -> ClusterNotes:
+        """These notes, saying that one of the cluster's mentions stands for some others together."""
+        rows = [[part.start_char, part.end_char, part.label_] for part in parts]
+        return self._replace(whole=[whole.start_char, whole.end_char], parts=rows)
 
 
 def cluster_keys(doc: Doc, prefix: str) -> list[str]:

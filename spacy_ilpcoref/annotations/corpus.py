@@ -33,11 +33,11 @@ def to_doc(document: Document, vocab: Vocab, prefix: str = DEFAULT_PREFIX) -> Do
     doc = Doc(vocab, words=document.words, spaces=document.spaces, sent_starts=list(document.sentence_starts))
     set_source(doc, name=document.name, scheme=document.scheme, header=document.header)
     entities = ([Member(m.start, m.end, m.label, m.head) for m in entity] for entity in document.entities())
-    firsts = {entity[0].entity: doc[entity[0].start : entity[0].end] for entity in document.entities()}
+    firsts = {m.entity: Span(doc, m.start, m.end, m.label) for m, *_ in document.entities()} if document.parts else {}
     notes = {
-        number: ClusterNotes(parts=[(firsts[part].start_char, firsts[part].end_char) for part in parts])
-        for number, parts in enumerate(document.parts.get(entity, ()) for entity in firsts)
-        if parts and firsts.keys() >= set(parts)
+        number: ClusterNotes().with_parts(firsts[entity], (firsts[part] for part in document.parts[entity]))
+        for number, entity in enumerate(firsts)
+        if entity in document.parts and firsts.keys() >= set(document.parts[entity])
     }
     write_clusters(doc, prefix, entities, notes=notes)
     turns, start = [], 0
@@ -71,8 +71,8 @@ def to_document(doc: Doc, default_name: str, prefix: str = DEFAULT_PREFIX) -> Do
         document.syntax = _syntax(doc, tokens)
     clusters = ClusterIndex(doc, prefix)
     for number, members in enumerate(clusters.members):
-        if split := clusters.split_antecedents(number):
-            document.parts[str(number)] = [str(clusters.by_span[span][0]) for span in split]
+        if (parts := clusters.noted_parts(number)) and all(isinstance(part, int) for part in parts):
+            document.parts[str(number)] = list(map(str, parts))
         for member in members:
             start, end, head = words.tokens.searchsorted([member.start, member.end, member.head or 0]).tolist()
             if start < end:

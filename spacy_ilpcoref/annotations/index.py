@@ -72,11 +72,19 @@ class ClusterIndex:
         """The mentions that lie wholly in a range of tokens, in the same order."""
         return [pair for pair in self.starting(start, end) if pair[1].end <= end]
 
-    def split_antecedents(self, cluster: int) -> list[tuple[int, int]]:
-        """The token offsets of a mention of each, or none if one of them is no longer a mention."""
-        places = self._characters
-        spans = [(bisect_left(places, start), bisect_left(places, end)) for start, end in self.notes[cluster].parts]
-        return spans if all(span in self.by_span for span in spans) else []
+    def noted_parts(self, cluster: int) -> list[int | Member]:
+        """The stored parts of a cluster, as long as it has the mention that they belong to.
+
+        Each is the number of a cluster, or a mention that is in none.
+        """
+        notes = self.notes[cluster]
+        if not notes.parts or self.by_span.get(self._tokens_at(*notes.whole), (None,))[0] != cluster:
+            return []
+        members = (Member(*self._tokens_at(start, end), label) for start, end, label in notes.parts)
+        return [self.by_span.get(member[:2], (member,))[0] for member in members if member.start < member.end]
+
+    def _tokens_at(self, start: int, end: int) -> tuple[int, int]:
+        return bisect_left(self._characters, start), bisect_left(self._characters, end)
 
 
 def _tags(doc: Doc) -> tuple[int, ...]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..scores import Array, Link, Scores, antecedent_probabilities, connect
 
-DRAWS = 64
+DRAWS = 128
 _STEP = 2000  # mentions at a time, which bounds the memory
 _QUANTILES = np.random.default_rng(0).permuted(np.tile((np.arange(DRAWS) + 0.5) / DRAWS, (509, 1)), axis=1)
 

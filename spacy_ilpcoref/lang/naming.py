@@ -93,7 +93,8 @@ class Namer:
         if word in self.language.prepositions:  # "chose it as the venue"
             return before in ends
         subject = "" if before is None else self.tokens.lower(before - 1, -1)
-        return word in self.language.copulas and subject not in self.language.never_names  # but "there was a king"
+        is_linking = word in self.language.copulas or word in self.rules.linking_verbs
+        return is_linking and subject not in self.language.never_names  # but "there was a king"
 
     def name(self, member: Member) -> Name | None:
         """The name that a mention gives, or None for a clause, a quantified phrase, markup and the like."""
@@ -146,7 +147,7 @@ class Namer:
         if not word.istitle() or not tokens.starts_sentence(index):
             return False
         if lower in language.function_words or lower in language.pronouns or lower in self.rules.numerals:
-            return True
+            return tuple(tokens.words[index : index + 2]) not in tokens.capitalised_pairs  # as "The Hague" may be
         is_in_name = not tokens.spellings[index].after and "".join(tokens.words[index + 1 : index + 2])[:1].isupper()
         if is_in_name or lower in language.titles or word in tokens.capitalised:
             return False
@@ -158,7 +159,8 @@ class Namer:
         """Each token of a name with its space, as it reads on a later mention in the middle of a sentence."""
         tokens, rules, first = self.tokens, self.rules, self.tokens.lowers[name.start]
         words = [tokens.spellings[i].typed + " " * tokens.spaces[i] for i in range(name.start, name.end)]
-        if self.is_common_word(name.start):
+        is_article = not name.proper and first in self.language.function_words and words[0].istitle()
+        if is_article or self.is_common_word(name.start):
             words[0] = words[0][0].lower() + words[0][1:]
         if len(words) > 1 and not name.proper:
             if first in rules.made_definite:

@@ -34,9 +34,11 @@ class RewritingData:
         self.modals, self.pasts, self.past_ending = words("modals"), words("pasts"), pattern("past_ending")
         self.present_or_past, self.present_or_participle = words("present_or_past"), words("present_or_participle")
         self.not_present, self.also_verbs = pattern("not_present"), words("also_verbs")
+        self.linking_verbs = words("linking_verbs")
         self.negations = words("negations")
         self.double_object_verbs, self.dative = words("double_object_verbs"), words("dative")
         # Pronouns.
+        self.dual = words("dual")
         self.capitalised_pronouns = words("capitalised_pronouns")
         self.idioms = re.compile("|".join(f"(?: {idiom} )" for idiom in data.get("idioms", ())) or "(?!)")
 

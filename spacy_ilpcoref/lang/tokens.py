@@ -104,6 +104,12 @@ class Tokens:
         return frozenset(w for i, w in enumerate(self.words) if w[:1].isupper() and not self.starts_sentence(i))
 
     @cached_property
+    def capitalised_pairs(self) -> frozenset[tuple[str, ...]]:
+        """The two capitalised words in a row that follow a lowercase word somewhere."""
+        triples = zip(self.words, self.words[1:], self.words[2:])
+        return frozenset((b, c) for a, b, c in triples if b.istitle() and c.istitle() and a.islower())
+
+    @cached_property
     def apostrophe(self) -> str:
         """The kind that the text has."""
         return "’" if any("’" in text for text in self.texts) else "'"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from spacy.tokens import Span
 
 from ..document import Member
-from .entities import Entities
+from .entities import Entities, Part
 from .markup import rewrite
 from .resolved import Replacement, Rewriter
 
@@ -16,11 +16,12 @@ def resolve_chunk(rewriter: Rewriter, span: Span) -> tuple[str, list[Replacement
     An entity is named at its first mention that can be replaced, unless the chunk has its name somewhere.
     """
     entities, mentions = rewriter.entities, rewriter.index.within(span.start, span.end)
-    named = {cluster for cluster, member in mentions if _names(entities, cluster, member)}
+    named: set[Part] = {cluster for cluster, member in mentions if _names(entities, cluster, member)}
     edits = []
     for edit in rewriter.edits(span.start, span.end):
         parts = entities.parts(edit.cluster)
-        if edit.cluster not in named and not (parts and named.issuperset(parts)):
+        is_listed = all(p in named or (isinstance(p, Member) and span.start <= p.start < span.end) for p in parts)
+        if edit.cluster not in named and not (parts and is_listed):
             edits.append(edit)
             named |= {edit.cluster, *parts}
     return (*rewrite(rewriter, span, edits), list(dict.fromkeys(cluster for cluster, _ in mentions)))

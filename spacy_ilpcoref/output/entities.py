@@ -16,6 +16,8 @@ from ..lang.noun_phrases import conjuncts, names_the_same
 from ..lang.tokens import Tokens
 from ..scores import PERSON_TYPES
 
+Part = int | Member  # the number of a cluster, or a mention that is in none
+
 
 class Entities:
     """Answers about clusters by their numbers. Each is worked out once, and holds until `doc.spans` is edited."""
@@ -23,7 +25,7 @@ class Entities:
     def __init__(self, index: ClusterIndex, tokens: Tokens, language: LanguageData) -> None:
         self.index, self.tokens, self.language, self.namer = index, tokens, language, Namer(tokens, language)
         self._names: dict[int, Name | None] = {}
-        self._parts: dict[int, list[int]] = {}
+        self._parts: dict[int, list[Part]] = {}
         self._ends: dict[int, dict[int, int]] = {}
         self._mains: dict[int, int] = {}
 
@@ -58,8 +60,10 @@ class Entities:
             self._mains[cluster] = members.index(name.member if name else self.namer.stand_in(members))
         return self._mains[cluster]
 
-    def main(self, cluster: int) -> Member:
+    def main(self, cluster: Part) -> Member:
         """That mention."""
+        if isinstance(cluster, Member):
+            return cluster
         return self.index.members[cluster][self.main_position(cluster)]
 
     def confidence(self, cluster: int, member: Member) -> float:
@@ -76,16 +80,16 @@ class Entities:
             return member.naming
         return round(member.confidence * (1.0 if main.confidence is None else main.confidence), 3)
 
-    def parts(self, cluster: int) -> list[int]:
-        """The clusters that a plural stands for: its split antecedents, or what one of its mentions coordinates."""
+    def parts(self, cluster: int) -> list[Part]:
+        """What a plural stands for: the parts that the pipeline found, or what one of its mentions coordinates."""
         if cluster not in self._parts:
             index = self.index
             joined = (
                 conjuncts(self.tokens.lowers, m[:2], [part[:2] for _, part in index.within(*m[:2])], self.language)
                 for m in (self.main(cluster), *index.members[cluster])
             )
-            spans = index.split_antecedents(cluster) or next(filter(None, joined), [])
-            parts = list(dict.fromkeys(index.by_span[span][0] for span in spans))
+            found = index.noted_parts(cluster) or [index.by_span[span][0] for span in next(filter(None, joined), [])]
+            parts = list(dict.fromkeys(found))
             self._parts[cluster] = parts if len(parts) > 1 and cluster not in parts else []
         return self._parts[cluster]
 

@@ -19,7 +19,7 @@ from ..lang.naming import Name
 from ..lang.verbs import Verbs
 from ..text.markup.mask import visible
 from ..text.words import read_words
-from .entities import Entities
+from .entities import Entities, Part
 
 MENTION_CHOICES = ("third_person", "pronouns", "all")
 STYLES = ("replace", "brackets")
@@ -86,7 +86,7 @@ class Rewriter:
         self.language, self.namer = entities.language, entities.namer
         self.inflector, self.verbs = Inflector(self.tokens, self.language), Verbs(self.tokens, self.language)
         self._chosen: dict[int, tuple[str | None, bool]] = {}
-        self._wordings: dict[tuple[int, frozenset[int]], _Wording | None] = {}
+        self._wordings: dict[tuple[Part, frozenset[int]], _Wording | None] = {}
 
     def edits(self, start: int, end: int, inside: frozenset[int] = frozenset()) -> list[Edit]:
         """The edits within a range of tokens. Outer mentions win.
@@ -118,7 +118,7 @@ class Rewriter:
             )
         return "".join(parts) + source[done:], records
 
-    def own_name(self, cluster: int) -> str:
+    def own_name(self, cluster: Part) -> str:
         """What a cluster is called if the user does not choose. With no name, that is the text of its main mention."""
         if wording := Rewriter(self.doc, self.entities)._wording(cluster, frozenset()):
             return wording.text
@@ -254,12 +254,15 @@ class Rewriter:
             self._chosen[cluster] = (chosen, chosen != self.own_name(cluster))
         return self._chosen[cluster][1]
 
-    def _wording(self, cluster: int, inside: frozenset[int]) -> _Wording | None:
+    def _wording(self, cluster: Part, inside: frozenset[int]) -> _Wording | None:
         if (cluster, inside) not in self._wordings:
             self._wordings[cluster, inside] = self._spell(cluster, inside)
         return self._wordings[cluster, inside]
 
-    def _spell(self, cluster: int, inside: frozenset[int]) -> _Wording | None:
+    def _spell(self, cluster: Part, inside: frozenset[int]) -> _Wording | None:
+        if isinstance(cluster, Member):
+            lone = self.namer.name(cluster)
+            return lone and _Wording(self._words(lone, inside), lone.plural)
         name, given, inside = self.entities.name(cluster), self.index.notes[cluster].name, inside | {cluster}
         if self._is_chosen(cluster):
             chosen = self._chosen[cluster][0]
@@ -271,6 +274,11 @@ class Rewriter:
             names = [self._wording(part, inside) for part in parts] if inside.isdisjoint(parts) else []
             texts = [part.text for part in names if part]
             return _Wording(self.namer.join(texts), True) if texts and len(texts) == len(parts) else None
+        plural = True if name.plural is None and self.entities.parts(cluster) else name.plural
+        return _Wording(self._words(name, inside), plural)
+
+    def _words(self, name: Name, inside: frozenset[int]) -> str:
+        """A name's text, with its own pronouns resolved."""
         words = self.namer.spell(name)
         for edit in self.edits(name.start, name.end, inside) if len(inside) <= _DEEPEST else ():
             inner = self._wording(edit.cluster, inside)
@@ -279,5 +287,4 @@ class Rewriter:
             text = inner.text[0] + edit.text[1:] if is_first else edit.text
             words[edit.start - name.start : edit.end - name.start] = [""] * (edit.end - edit.start)
             words[edit.start - name.start] = text + " " * self.tokens.spaces[edit.end - 1]
-        plural = True if name.plural is None and self.entities.parts(cluster) else name.plural
-        return _Wording(" ".join(visible("".join(words)).split()), plural)
+        return " ".join(visible("".join(words)).split())

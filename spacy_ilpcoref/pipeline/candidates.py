@@ -68,6 +68,7 @@ class Candidates:
         self.by_cluster = [self._add(members) if len(members) > 1 else [] for members in clusters]
         self.table = _Row(*np.array(self._rows, dtype=np.float32).reshape(-1, len(_Row._fields)).T)
         self.mentions, self.names, self._near, self.kinds = (np.asarray(c, np.int64) for c in self.table[:4])
+        self.is_pronoun = self.kinds != KINDS.index("phrase")
         links = (*facts.must_link, *facts.grammar_must_link)
         self.draws = draw_entities(scores, [link for link in links if entities[link.first] == entities[link.second]])
 

@@ -13,27 +13,24 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import load_config, load_model_from_path
 
-from ..annotations.clusters import Member, write_clusters
+from ..annotations.clusters import write_clusters
 from ..annotations.hints import REQUIRED
-from ..annotations.prose import copy_groups, find_prose, holds_code, markup_of, prose_doc
+from ..annotations.prose import copy_groups, find_prose, markup_of, prose_doc
 from ..annotations.record import make_record
 from ..annotations.scores import MENTIONS, read_scores
-from ..decoding.confidence import confidences
 from ..errors import SettingError
 from ..lang import LanguageData, packaged_language
-from ..lang.naming import Namer
-from ..lang.tokens import Tokens
 from ..rules.base import required_offsets
 from ..rules.gathering import gather_facts, weigh_labels
-from ..scores import CERTAIN, Array, Facts, Scores, Solution, group
+from ..scores import Facts, Scores, Solution
 from ..text.markup.subtitles import is_subtitles
-from ..text.mentions import Mentions, describe_mentions
+from ..text.mentions import describe_mentions
 from .base import Scorer
+from .clustering import read_solution
 from .decoders import with_weights
 from .host import components_after, is_running, running_pipeline
 from .inner import InnerPipeline
 from .mentions import MentionScorer
-from .naming import name_clusters
 from .quotes import find_quotes
 from .saving import SavedState
 from .settings import Settings
@@ -198,14 +195,15 @@ class Resolver(SavedState, TrainsInner, Pipe):  # type: ignore[misc]
         )
         self._require_obedience(facts)
         solution = self.decoder(scores, facts)
-        clusters = self._clusters(scores, facts, solution, mentions, holds_code(doc, scores.spans))
-        clusters, notes = name_clusters(clusters, Namer(Tokens(doc), language), scores, facts, self.tuning)
+        clusters, notes = read_solution(doc, mentions, scores, facts, solution, settings=settings, tuning=self.tuning)
         kept = None
         if settings.keep_scores:
             spans = (doc[start:end] for start, end in scores.spans.tolist())
             kept = (scores, facts, np.array([(span.start_char, span.end_char) for span in spans]).reshape(-1, 2))
         quotes = find_quotes(doc, scores, mentions, solution) if settings.speakers else []
-        write_clusters(original, settings.span_cluster_prefix, clusters, make_record(solution, kept, quotes), notes=notes)
+        write_clusters(
+            original, settings.span_cluster_prefix, clusters, make_record(solution, kept, quotes), notes=notes
+        )
 
     def _require_obedience(self, facts: Facts) -> None:
         bounded = facts.min_entities or facts.max_entities
@@ -218,42 +216,3 @@ class Resolver(SavedState, TrainsInner, Pipe):  # type: ignore[misc]
             raise SettingError(
                 "This decoder cannot obey hints. Use the default, spacy-ilpcoref.Joint.v1, or remove them."
             )
-
-    def _clusters(
-        self, scores: Scores, facts: Facts, solution: Solution, mentions: Mentions, is_code: Array
-    ) -> list[list[Member]]:
-        settings = self._settings
-        named = facts.given_names  # a speaker's only "I" needs a cluster, to have the speaker's name
-        groups = [m for m in group(solution.entities) if len(m) > 1 or settings.singletons or m[0] in named]
-        if not groups:
-            return []
-        belief: Array = confidences(scores, solution.entities, settings.calibration or self.tuning.calibration)
-        belief[[end for link in facts.must_link for end in (link.first, link.second)]] = 1.0
-        kept = belief >= settings.min_confidence
-        kept[[*facts.identified, *facts.attributed]] = True
-        kept[is_code & (scores.mention < CERTAIN)] = False  # it was there to take the pronouns that refer to code
-        # A doubtful mention stands only if the program linked it, or if it counts towards a bound.
-        stands_alone = (scores.mention > 0) | bool(facts.min_entities or facts.max_entities)
-        spans, heads, labels = (
-            scores.spans.tolist(),
-            mentions.words.tokens[mentions.heads].tolist(),
-            (*scores.labels, ""),
-        )
-        clusters = []
-        for members in groups:
-            members = [m for m in members if kept[m]]
-            if len(members) > 1 or any(m in named or (settings.singletons and stands_alone[m]) for m in members):
-                clusters.append(
-                    [
-                        Member(
-                            spans[m][0],
-                            spans[m][1],
-                            labels[solution.types[m]],
-                            heads[m],
-                            round(belief.item(m), 3),
-                            mentions.clauses.determiners.get(m),
-                        )
-                        for m in members
-                    ]
-                )
-        return sorted(clusters, key=lambda members: (members[0].start, -members[0].end))

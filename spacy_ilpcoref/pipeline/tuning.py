@@ -29,6 +29,7 @@ class Tuning:
     calibration: list[float] = field(default_factory=lambda: list(CALIBRATION))
     naming: dict[str, dict[str, float]] = field(default_factory=lambda: {kind: dict(_NAMING) for kind in KINDS})
     threshold: float = 0.0  # the least confidence at which resolved text replaces a mention by default
+    lone_plurals: bool = False  # whether a lone "they" with split antecedents is written as a cluster
 
     def __post_init__(self) -> None:
         if unknown := self.decoder.keys() - UNTUNED.keys():

@@ -102,11 +102,11 @@ def outcomes_under(tuning: Tuning, corpus: Sequence[Resolved], *, exact: bool) -
 
 
 def lowest_threshold(corpora: Sequence[Sequence[Outcome]], precision: float) -> float:
-    """The lowest, from one half up, at which each corpus has this precision, or else the one that comes closest."""
+    """The lowest, from one half up, at which the first corpus and the mean of all come closest to a precision."""
 
     def worst(threshold: float) -> float:
-        shares = (figures(found, threshold)["precision"] for found in corpora)
-        return min([precision, *(share or 0.0 for share in shares)])
+        shares = [figures(found, threshold)["precision"] or 0.0 for found in corpora]
+        return min(precision, shares[0], sum(shares) / len(shares))
 
     return max(_THRESHOLDS, key=worst)
 
@@ -137,7 +137,7 @@ def fit(
         raise FormatError(f"{corpora[0]}: the scorers link nothing in it, so there is nothing to fit. Give more text.")
     tuning = fit_naming(resolved, replace(read_tuning(find_scorers(scores)), naming=Tuning().naming))
     found = [list(outcomes_under(tuning, corpus, exact=not place)) for place, corpus in enumerate(resolved)]
-    tuning = replace(tuning, threshold=lowest_threshold(found, precision))
+    tuning = replace(tuning, threshold=lowest_threshold(found, precision), lone_plurals=True)
     for path, each in zip(corpora, found):
         report(f"{path}: calibration error {calibration(each) or 0:.3f}")
         for threshold in sorted({0, 0.5, 0.6, 0.7, 0.8, 0.9, tuning.threshold}):
