@@ -71,8 +71,8 @@ def to_document(doc: Doc, default_name: str, prefix: str = DEFAULT_PREFIX) -> Do
         document.syntax = _syntax(doc, tokens)
     clusters = ClusterIndex(doc, prefix)
     for number, members in enumerate(clusters.members):
-        if (parts := clusters.noted_parts(number)) and all(isinstance(part, int) for part in parts):
-            document.parts[str(number)] = list(map(str, parts))
+        if (noted := clusters.noted_parts(number)) and all(isinstance(part, int) for part in noted):
+            document.parts[str(number)] = list(map(str, noted))
         for member in members:
             start, end, head = words.tokens.searchsorted([member.start, member.end, member.head or 0]).tolist()
             if start < end:

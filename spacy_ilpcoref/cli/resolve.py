@@ -53,7 +53,8 @@ def run(
         list[str] | None, Option("--label", metavar="TYPE", help="Replace only this entity type. May be repeated.")
     ] = None,
     min_confidence: Annotated[
-        float | None, Option(metavar="P", help="Replace only with this probability, from 0 to 1. 0 replaces all.")
+        float | None,
+        Option(metavar="P", help="Replace from this probability up, and not the model's own. 0 replaces all."),
     ] = None,
     style: Annotated[Literal["replace", "brackets"] | None, Option(help='"brackets" writes "she [Marta]".')] = None,
     n_process: Annotated[int, Option(metavar="N", help="Processes on this machine, or -1 for all cores.")] = 1,

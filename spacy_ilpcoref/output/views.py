@@ -46,12 +46,8 @@ class Cluster:
     def parts(self) -> list[Cluster]:
         """The clusters that a plural stands for, as a coordination or through split antecedents."""
         entities, number = self._place()
-        return [
-            LoneCluster(self.doc, "", part)
-            if isinstance(part, Member)
-            else Cluster(self.doc, entities.index.keys[part])
-            for part in entities.parts(number)
-        ]
+        keys, parts = entities.index.keys, entities.parts(number)
+        return [LoneCluster(self.doc, "", p) if isinstance(p, Member) else Cluster(self.doc, keys[p]) for p in parts]
 
     @property
     def label(self) -> str:

@@ -77,8 +77,8 @@ class Candidates:
         numbers, pronouns = [self.numbers[m[:2]] for m in members], [namer.pronoun(m) for m in members]
         heads = {self.numbers[name.member[:2]]: lowers[name.head] for name in names}
         head_counts, forms = Counter(heads.values()), Counter(_form(p) for p in pronouns if p and p.person)
-        candidates = []
-        for name in self._shortlist(names) or [None]:
+        candidates, shortlist = [], list[Name | None](self._shortlist(names))
+        for name in shortlist or [None]:
             main = name.member if name else namer.stand_in(members)
             near = target = self.numbers[main[:2]]
             head, plural = heads.get(target, ""), name.plural if name else None
@@ -145,6 +145,7 @@ class Candidates:
             "anaphoricity": np.clip(scores.anaphoricity[own], -6, 6),
             "name_follows": name > own,
             "distance": np.log1p(np.abs(starts[own] - starts[name])),
+            "rivals": np.log1p(np.minimum(own, 30)),  # few mentions come before one near the start
             "same_type": (types[own] * types[name]).sum(axis=1),
         }
         return features | {f"same_{key}": (p[own] * p[name]).sum(axis=1) for key, p in scores.attributes.items()}

@@ -53,9 +53,8 @@ class Plurals:
                 break
             if self.spans[other][1] <= end:
                 inner[self.spans[other][0], self.spans[other][1]] = other
-        return [
-            inner[span] for span in conjuncts(self.namer.tokens.lowers, (start, end), [*inner], self.namer.language)
-        ]
+        joined = conjuncts(self.namer.tokens.lowers, (start, end), [*inner], self.namer.language)
+        return [inner[span] for span in joined]
 
     def _split(self, pronoun: int) -> Plural | None:
         """A pronoun with no antecedent stands for two entities if they alone are of their kind in the words before it.
@@ -92,7 +91,7 @@ class Plurals:
         if pronoun := self.mentions.pronouns.get(index):
             return pronoun.number == "plural"
         head = int(self.mentions.words.tokens[self.mentions.heads[index]])
-        name = self.namer.name(Member(*self.spans[index], self.labels[index], head))
+        name = self.namer.name(Member(self.spans[index][0], self.spans[index][1], self.labels[index], head))
         return name is None or bool(name.plural)
 
     def _is_inside(self, index: int, others: Sequence[int]) -> bool:

@@ -201,9 +201,8 @@ class Resolver(SavedState, TrainsInner, Pipe):  # type: ignore[misc]
             spans = (doc[start:end] for start, end in scores.spans.tolist())
             kept = (scores, facts, np.array([(span.start_char, span.end_char) for span in spans]).reshape(-1, 2))
         quotes = find_quotes(doc, scores, mentions, solution) if settings.speakers else []
-        write_clusters(
-            original, settings.span_cluster_prefix, clusters, make_record(solution, kept, quotes), notes=notes
-        )
+        record = make_record(solution, kept, quotes)
+        write_clusters(original, settings.span_cluster_prefix, clusters, record, notes=notes)
 
     def _require_obedience(self, facts: Facts) -> None:
         bounded = facts.min_entities or facts.max_entities

@@ -42,7 +42,8 @@ class _Table:
     def __init__(self, resolved: Resolved, *, is_complete: bool) -> None:
         reference, doc = resolved
         found, key = entities_of(doc, doc._.coref.prefix), Key(reference)
-        self.candidates = table = Candidates(found.namer, *doc._.coref.kept_scores(), found.index.members)
+        scores, facts = doc._.coref.kept_scores()
+        self.candidates = table = Candidates(found.namer, scores, facts, found.index.members)
         self.evidence = table.evidence()
         self.is_right, self.is_judged = np.zeros((2, len(table.kinds)), dtype=bool)
         for members, options in zip(found.index.members, table.by_cluster):
@@ -95,8 +96,8 @@ def outcomes_under(tuning: Tuning, corpus: Sequence[Resolved], *, exact: bool) -
     """Name each Doc's clusters anew, and judge its replacements."""
     for reference, doc in corpus:
         prefix = doc._.coref.prefix
-        found = entities_of(doc, prefix)
-        clusters, notes = name_clusters(read_clusters(doc, prefix), found.namer, *doc._.coref.kept_scores(), tuning)
+        found, (scores, facts) = entities_of(doc, prefix), doc._.coref.kept_scores()
+        clusters, notes = name_clusters(read_clusters(doc, prefix), found.namer, scores, facts, tuning)
         write_clusters(doc, prefix, clusters, read_record(doc, prefix), notes=notes)
         yield from outcomes(reference, doc, exact=exact)
 
