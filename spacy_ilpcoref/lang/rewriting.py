@@ -7,7 +7,7 @@ from typing import Any
 
 
 class RewritingData:
-    """docs/training.md explains each key. A language that lacks one goes without that step."""
+    """en.json shows each key. A language that lacks one goes without that step."""
 
     def __init__(self, data: dict[str, Any]) -> None:
         def words(key: str) -> frozenset[str]:
