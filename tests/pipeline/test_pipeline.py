@@ -256,6 +256,6 @@ def test_damaged_weights(tmp_path, damage, message):
 
 def test_a_doc_from_a_later_release(nlp):
     doc = nlp(TEXT)
-    doc.spans["coref_clusters_1"].attrs["format"] = 2
+    doc.spans["coref_clusters_1"].attrs["format"] = 3
     with pytest.raises(FormatError, match="Upgrade"):
         doc._.coref.resolved_text()
