@@ -19,6 +19,7 @@ from ...scores import Array
 from ...text.words import Words
 
 Split = Callable[[str], list[int]]
+_HINT_GAIN = 10.0  # so that hints can move a layer's output at the encoder's low learning rate
 
 
 class Packed(NamedTuple):
@@ -41,14 +42,19 @@ class Block(nn.Module):
 
     def __init__(self, width: int, hidden_width: int, heads: int, *, quick: bool, epsilon: float) -> None:
         super().__init__()
-        self.heads, self.quick, self.dropout = heads, quick, nn.Dropout(0.1)
+        self.heads, self.quick, self.dropout = heads, quick, nn.Dropout(0.0)
         self.attend, self.mix = nn.Linear(width, 3 * width), nn.Linear(width, width)
         self.expand, self.contract = nn.Linear(width, hidden_width), nn.Linear(hidden_width, width)
         self.first_norm, self.second_norm = nn.LayerNorm(width, epsilon), nn.LayerNorm(width, epsilon)
 
     def _look(self, projected: Tensor, mask: Tensor | None) -> Tensor:
-        query, key, value = projected.unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        return functional.scaled_dot_product_attention(query, key, value, mask).transpose(1, 2).flatten(2)
+        parts = projected.unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        if mask is None:  # on a CPU, the fused kernel is the slower way to a gradient
+            query, key, value = parts.contiguous()
+            seen = (query * query.shape[3] ** -0.5 @ key.mT).softmax(3) @ value
+        else:
+            seen = functional.scaled_dot_product_attention(*parts, attn_mask=mask)
+        return seen.transpose(1, 2).flatten(2)
 
     def forward(self, states: Tensor, windows: Tensor | list[int]) -> Tensor:
         """`windows` is a mask that keeps them apart, or their lengths if they lie end to end in one row."""
@@ -75,6 +81,18 @@ class Transformer(nn.Module):
         self.norm = nn.LayerNorm(self.width, blocks[0].first_norm.eps)
         self.blocks, self.dropout = nn.ModuleList(blocks), nn.Dropout(0.1)
         self.bfloat16 = torch.cuda.is_available() or torch.cpu._is_avx512_bf16_supported()
+        self.frozen = 0
+
+    def adapt(self, *, frozen: int, dropout: float) -> None:
+        """Set the dropout within the layers, and leave the lowest `frozen` ones as they are.
+
+        The hints then enter above those, so that no gradient has to pass through them.
+        """
+        self.frozen = frozen
+        for module in (self.positions, self.norm, *self.blocks[:frozen]) if frozen else ():
+            module.requires_grad_(False)
+        for block in self.blocks[frozen:]:
+            block.dropout = nn.Dropout(dropout)
 
     def read(self, texts: Sequence[Words], schemes: Sequence[int], window: int) -> Packed:
         """The input of `forward`, as numpy arrays."""
@@ -97,27 +115,32 @@ class Transformer(nn.Module):
         """The `count` words in their context, and out of it."""
         pieces = packed.pieces
         static = self.table[pieces.ids]
-        states = self.dropout(self.norm(static + self.positions(pieces.positions) + self.hints(pieces.hints).sum(0)))
+        states, hints = static + self.positions(pieces.positions), self.hints(pieces.hints).sum(0)
+        through = self._in_rows if states.is_cuda else self._end_to_end
         with torch.autocast(states.device.type, torch.bfloat16, enabled=self.bfloat16):
-            states = self._in_rows(states, packed) if states.is_cuda else self._end_to_end(states, packed)
+            if self.frozen:
+                states = through(self.norm(states), packed, self.blocks[: self.frozen]) + _HINT_GAIN * hints
+            else:
+                states = self.norm(states + hints)
+            states = through(self.dropout(states), packed, self.blocks[self.frozen :])
         vectors = _mean_by_word(states.float(), pieces.words, count)
         lexical = _mean_by_word(static[:, :LEXICAL_WIDTH], pieces.words, count)
         return self.dropout(vectors), functional.normalize(lexical, dim=1)
 
-    def _end_to_end(self, states: Tensor, packed: Packed) -> Tensor:
+    def _end_to_end(self, states: Tensor, packed: Packed, blocks: nn.ModuleList) -> Tensor:
         """A CPU pays for padding, and little for each call."""
-        for block in self.blocks:
+        for block in blocks:
             states = block(states[None], packed.pieces.lengths.tolist())[0]
         return states
 
-    def _in_rows(self, states: Tensor, packed: Packed) -> Tensor:
+    def _in_rows(self, states: Tensor, packed: Packed, blocks: nn.ModuleList) -> Tensor:
         """A GPU pays for each call, and little for padding."""
         windows = packed.windows
         rows = states.new_zeros(windows.numel(), self.width).index_copy(0, packed.slots, states)
         rows, apart = rows.unflatten(0, windows.shape), windows[:, None, :, None] != windows[:, None, None, :]
         mask = torch.zeros_like(apart, dtype=torch.bfloat16 if self.bfloat16 else rows.dtype)
         mask.masked_fill_(apart, -torch.inf)
-        for block in self.blocks:
+        for block in blocks:
             rows = block(rows, mask)
         return rows.flatten(0, 1).index_select(0, packed.slots)
 

@@ -72,8 +72,11 @@ def bert_weights(encoder: Transformer, window: int) -> dict[str, Any]:
 
 def to_pipeline(learner: Learner, language: LanguageData) -> Language:
     """The scorers of a model that can ship."""
-    if learner.table is None:
-        raise SettingError(f"The model {learner.name!r} can only teach. Export an uncased BERT or a recurrent model.")
+    if learner.table is None or int(learner.settings["frozen_layers"]):
+        raise SettingError(
+            f"The model {learner.name!r} can only teach. "
+            "Export an uncased BERT with no frozen layers, or a recurrent model."
+        )
     nlp, theirs, encoder = spacy.blank("en"), learner.model, learner.model.encoder
     sizes = {name: int(learner.settings[name]) for name in ("span_width", "mention_width", "pair_width", "window")}
 

@@ -151,7 +151,11 @@ def train(config: Path, name: str, folder: Path, language: LanguageData, *, seco
     torch.set_float32_matmul_precision("high")
     gc.disable()
     teacher = load_learner(config, folder / f"{run['teacher']}.pt") if run.get("teacher") else None
-    trainees = [Trainee(new_learner(config, model), teacher) for model in run["models"].split()]
+    learners = [
+        load_learner(config, folder / f"{run['start']}-{model}.pt") if run.get("start") else new_learner(config, model)
+        for model in run["models"].split()
+    ]
+    trainees = [Trainee(learner, teacher) for learner in learners]
     trust = bool(run.getboolean("trust_found"))
     stream = _stream(run, folder, language, teaching=not (teacher or trust))
     gc.enable()

@@ -50,13 +50,15 @@ def new_learner(config: Path, name: str, stored_table: dict[str, Any] | None = N
         encoder, table = load_recurrent(settings["pretrained"], *sizes, stored_table)
     else:
         encoder, table = load_transformer(settings["pretrained"])
+        encoder.adapt(frozen=int(settings["frozen_layers"]), dropout=float(settings["dropout"]))
     widths = {key: int(settings[key]) for key in ("span_width", "mention_width", "pair_width")}
     return Learner(name, settings, Scorers(encoder, **widths).to(DEVICE), table)
 
 
 def save_learner(learner: Learner, path: Path) -> None:
     """Keep the trained weights at half precision. A recurrent model keeps its table, as its rotation may vary."""
-    weights = {name: value.detach().half().cpu() for name, value in learner.model.named_parameters()}
+    trained = ((name, value) for name, value in learner.model.named_parameters() if value.requires_grad)
+    weights = {name: value.detach().half().cpu() for name, value in trained}
     table = learner.table.stored if learner.table and "lstm_width" in learner.settings else None
     with replacing(path) as temporary:
         torch.save({"name": learner.name, "weights": weights, "table": table}, temporary)

@@ -48,12 +48,14 @@ class SpanScorer(nn.Module):
         projected = self.project(vectors)
         first, last, inside = projected[:, :-1].chunk(3, dim=1)
 
-        def ahead(values: Tensor) -> Tensor:
-            return functional.pad(values, (0, 0, 0, MAX_WIDTH - 1)).unfold(0, MAX_WIDTH, 1).transpose(1, 2)
-
         sums = (0.3 * inside).cumsum(0)  # the sum over a span is a difference of two of these
-        hidden = (first + 0.3 * inside - sums)[:, None] + ahead(last + sums)
-        logits = hidden.add_(self.widths).relu_() @ self.out + self.bias
+        starts, ends = first + 0.3 * inside - sums, functional.pad(last + sums, (0, 0, 0, MAX_WIDTH - 1))
+        if vectors.is_cuda:
+            hidden = starts[:, None] + ends.unfold(0, MAX_WIDTH, 1).transpose(1, 2)
+            logits = hidden.add_(self.widths).relu_() @ self.out + self.bias
+        else:  # one width at a time stays in the cache
+            layers = ((starts + ends[k : k + len(starts)]).add_(row).relu_() for k, row in enumerate(self.widths))
+            logits = torch.stack([hidden @ self.out for hidden in layers], dim=1) + self.bias
         fits = torch.arange(MAX_WIDTH, device=room.device) < room[:, None]
         return logits.where(fits, IMPOSSIBLE), projected[:, -1]
 
