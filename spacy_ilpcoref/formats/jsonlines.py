@@ -41,7 +41,7 @@ def read_jsonlines(path: Path, encoding: str = DEFAULT_ENCODING, *, predicted: b
             raise FormatError(f"{place}: {error}") from None
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise FormatError(
-                f'{place}: expected one JSON object with "clusters" and "sentences", "tokens" or "text" '
+                f'{place}: expected one JSON object a line, with "clusters" and "sentences", "tokens" or "text" '
                 f"({type(error).__name__}: {str(error)[:200]}). Repair or remove the line."
             ) from None
         kinds.add(bool(added))
@@ -82,6 +82,8 @@ def _document(record: _Record, field: str, name: str) -> Document:
         document = _from_tokens(name, record, [record["text"]], mentions, end_is_included=False)
     else:
         document = from_characters(name, record["text"], mentions)
+        inside = sum(any(re.fullmatch(r"\w\w", record["text"][i - 1 : i + 1]) for i in m[:2]) for m in mentions)
+        document.notes["mentions that start or end inside a word; check their offsets"] += inside
     document.scheme = str(record.get("scheme") or "")
     document.header = " ".join(str(record.get("conll_header") or "").splitlines())
     document.notes.update({"null mentions dropped": len(spans) - len(mentions)})

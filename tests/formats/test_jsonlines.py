@@ -35,6 +35,11 @@ def test_the_forms_of_real_files(tmp_path, record):
     assert (document.words, document.clusters()) == (["Marta", "left", ".", "She", "ran"], [[(0, 1), (3, 4)]])
 
 
+def test_character_offsets_that_include_their_end_are_noticed(tmp_path):
+    (document,) = read(tmp_path, {"text": "Marta sold her kayak", "clusters": [[[0, 4], [11, 14]]]})
+    assert document.notes == {"mentions that start or end inside a word; check their offsets": 1}
+
+
 def test_no_clusters_is_noted(tmp_path):
     (document,) = read(tmp_path, {"text": "Marta left."})
     assert document.words == ["Marta", "left", "."] and not document.mentions
