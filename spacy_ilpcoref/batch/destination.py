@@ -30,6 +30,11 @@ _FORMATS = {extension: name for name, extension in _EXTENSION_OF.items()} | {
 _WRITTEN_BACK = TABLES | {"html", "subtitles"}  # by default, even into a pipe
 
 
+def _stem(name: Path) -> str:
+    """Windows and macOS take A.jsonl and a.jsonl for one file."""
+    return str(name.with_suffix("")).casefold()
+
+
 class Destination:
     """Standard output or another stream, one file, a folder of DocBin parts, or a folder with a file for each input.
 
@@ -41,7 +46,7 @@ class Destination:
         self.in_parts = bool(self.path and chosen == "docbin" and self.path.suffix.lower() != ".spacy")
         is_folder = bool(self.path and output) and (str(output).endswith(("/", os.sep)) or os.path.isdir(str(output)))
         self.one_each = is_folder and not self.in_parts
-        self.format = chosen or self._default_format(kinds)
+        self.format = chosen or self._default_format(inputs, kinds)
         self.formats = [format_for(self.format, kind) for kind in (kinds if self.one_each else kinds[:1])]
         if self.format == SAME and not self.one_each and len(kinds) > 1:
             raise SettingError("Each input needs a file of its own to keep its format. Add --output FOLDER/.")
@@ -53,7 +58,7 @@ class Destination:
             self.files = self._names(self.path, inputs, kinds) if self.one_each else [self.path]
             self._require_free(self.path, inputs)
 
-    def _default_format(self, kinds: Sequence[str]) -> str:
+    def _default_format(self, inputs: Inputs, kinds: Sequence[str]) -> str:
         only = kinds[0] if len(kinds) == 1 else None
         if self.one_each:
             return SAME
@@ -61,7 +66,8 @@ class Destination:
             piped = "conllu" if set(kinds) == {"conllu"} else SAME if only in _WRITTEN_BACK else "text"
             return "clusters" if sys.stdout.isatty() else piped
         extension = self.path.suffix.lower()
-        if only in _WRITTEN_BACK | {"json", "markdown"} and EXTENSIONS.get(extension) == only:
+        both = {extension, *(path.suffix.lower() for path, _ in inputs.files if path)} >= {".srt", ".vtt"}
+        if only in _WRITTEN_BACK | {"json", "markdown"} and EXTENSIONS.get(extension) == only and not both:
             return SAME
         if extension in _FORMATS:
             return _FORMATS[extension]
@@ -82,11 +88,8 @@ class Destination:
             raise SettingError("Standard input and --text have no name to be written under. Name a file for --output.")
         if self.format != SAME:
             extension = _EXTENSION_OF.get(self.format, ".txt")
-            stems = Counter(name.with_suffix("") for name in names)
-            names = [
-                Path(f"{name if stems[name.with_suffix('')] > 1 else name.with_suffix('')}{extension}")
-                for name in names
-            ]
+            stems = Counter(map(_stem, names))
+            names = [Path(f"{name if stems[_stem(name)] > 1 else name.with_suffix('')}{extension}") for name in names]
         for name, count in Counter(names).items():
             if count > 1:
                 raise SettingError(f"{count} inputs would be written to {folder / name}. Name each input once.")

@@ -16,7 +16,7 @@ from ..formats.conllu import write_conllu
 from ..lang import packaged_language
 from ..output.pictures import html_view
 from .job import Job
-from .readers import OBJECTS, TABLES
+from .readers import MARKUPS, OBJECTS, TABLES
 from .readers.objects import with_field
 from .readers.tables import write_cell
 from .records import SAME, Frame, Record
@@ -81,6 +81,9 @@ def _written_back(doc: Doc, record: Record, frame: Frame, job: Job, options: dic
             raw = re.sub(r"[^\0-\x7f]", lambda found: json.dumps(found[0])[1:-1], raw)
     else:
         raw = doc._.coref.resolved_text(**options)
+    if record.kind in MARKUPS:  # a name can have letters that the source spells as references, such as &euml;
+        codec = "ascii" if record.kind == "html" and frame.raw.isascii() else frame.codec  # it may declare any charset
+        raw = raw.encode(codec, "xmlcharrefreplace").decode(codec)
     if record.kind in TABLES:
         raw = frame.raw if frame.raw and raw == record.content else write_cell(raw, frame)
     return copied(frame._replace(raw=raw))
@@ -95,9 +98,11 @@ def _as_object(doc: Doc, record: Record, job: Job, options: dict[str, Any]) -> s
 
 
 def _as_json(coref: Any, options: dict[str, Any]) -> dict[str, Any]:
+    has_names = packaged_language(coref.doc.lang_)
     clusters = [
         {
             "main": cluster.main.text,
+            **({"name": cluster.name} if has_names else {}),
             "label": cluster.label,
             "confidence": cluster.confidence and round(cluster.confidence, 3),
             "mentions": [
@@ -108,7 +113,7 @@ def _as_json(coref: Any, options: dict[str, Any]) -> dict[str, Any]:
         for cluster in coref.clusters
     ]
     result = {"clusters": clusters, "status": coref.solution.status}
-    if packaged_language(coref.doc.lang_):
+    if has_names:
         text, replacements = coref._rewrite(None, options)
         result |= {"resolved_text": text, "replacements": [asdict(replacement) for replacement in replacements]}
     return result

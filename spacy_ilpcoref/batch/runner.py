@@ -123,6 +123,8 @@ def _put_in_place(journal: Journal, destination: Destination) -> None:
             say(f"{destination.files[index]} was not written, as a part of its input could not be read")
         else:
             destination.write(index, (piece.data for piece in pieces))
+    if not any(texts.values()) and not any(bad.values()):
+        say(f"the input holds no record, so {destination.path} holds no result")
     for index in range(len(destination.files)):
         if index not in texts:  # its input is empty
             destination.write(index, [])

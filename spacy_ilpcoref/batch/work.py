@@ -14,6 +14,7 @@ from spacy.tokens import Doc, DocBin
 from ..annotations.corpus import to_doc
 from ..annotations.prose import set_markup
 from ..errors import FormatError
+from ..text.runs import tokenize
 from .job import Done, Job, Piece
 from .pipelines import pipeline, reads_markup, rewriting_options
 from .readers import MARKUPS
@@ -56,7 +57,7 @@ def _resolve(nlp: Language, job: Job, numbered: Sequence[_Numbered]) -> list[byt
     return [done.get(number, record) for number, record in numbered]
 
 
-def _input(nlp: Language, job: Job, record: Record) -> str | Doc:
+def _input(nlp: Language, job: Job, record: Record) -> Doc:
     if isinstance(record.content, bytes):
         return Doc(nlp.vocab).from_bytes(record.content)
     treebank = to_doc(treebank_document(record), nlp.vocab) if record.kind == "conllu" else None
@@ -67,9 +68,9 @@ def _input(nlp: Language, job: Job, record: Record) -> str | Doc:
         raise FormatError(f"its text has a lone surrogate, {half[0]!a}, at character {half.start()}. Remove it.")
     if treebank is not None:
         return treebank
+    doc = tokenize(text, nlp.tokenizer)
     if record.kind not in MARKUPS or "markup" in json.loads(job.settings):
-        return text
-    doc = nlp.make_doc(text)
+        return doc
     if record.kind != "markdown" or reads_markup(nlp):  # such pipelines have always taken .md files
         set_markup(doc, record.kind)
     return doc

@@ -28,7 +28,7 @@ def _with_exit_status(run: Callable[..., int | None]) -> Callable[..., None]:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             status = 141
         except (CorefError, OSError) as error:
-            say(*str(error).split("\n"))
+            say(*str(error).expandtabs(4).split("\n"))
             status = 2
         except KeyboardInterrupt:
             status = 130

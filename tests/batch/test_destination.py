@@ -52,6 +52,19 @@ def test_paths_start_at_the_inputs_common_folder_and_never_collide():
     assert all(page.startswith(b"<!DOCTYPE") and page.count(b"<section") == 1 for page in written.values())
 
 
+def test_names_that_differ_only_in_letter_case_do_not_collide():
+    for name in ("Notes.txt", "notes.md"):
+        Path(name).write_text(TEXT)
+    assert resolve("Notes.txt", "notes.md", "-o", "out/", "--format", "jsonl") == 0
+    assert set(tree(Path("out"))) == {"Notes.txt.jsonl", "notes.md.jsonl"}
+
+
+def test_an_input_with_no_record_is_reported(capsys):
+    Path("empty.jsonl").touch()
+    assert resolve("empty.jsonl", "-o", "out.jsonl") == 0
+    assert "holds no record" in capsys.readouterr().err
+
+
 def test_a_bad_input_leaves_its_old_output(capsys):
     Path("in/b.txt").write_bytes(b"\xe9")
     Path("out").mkdir()

@@ -49,6 +49,7 @@ def test_other_formats_keep_the_offsets_of_the_source(folder, tmp_path):
         first = record["coref"]["replacements"][0]
         assert record["text"] == form.format(TEXT).lstrip("\ufeff")
         assert record["text"][first["start"] : first["end"]] == "her"
+        assert record["coref"]["clusters"][first["cluster"]]["name"] == "Marta"
 
 
 def test_upstream_scorers_still_take_markdown_and_say_how(folder, capsys):
@@ -56,3 +57,24 @@ def test_upstream_scorers_still_take_markdown_and_say_how(folder, capsys):
     assert main([*arguments, str(folder / "a.md")]) == 0
     assert "read as plain text" in capsys.readouterr().err
     assert main([*arguments, str(folder / "b.HTML")]) == 1
+
+
+def test_a_minified_page(tmp_path, capsys):
+    data = json.dumps([{"a": number, "b": "x.y/z"} for number in range(2000)], separators=(",", ":"))
+    form = f"<script>{data}</script><p>Marta sold <b>HER</b><i>{'</i><i>' * 100}</i> kayak.</p>\n"
+    (tmp_path / "a.html").write_text(form.replace("HER", "her"))
+    assert resolve(tmp_path / "a.html") == 0
+    assert capsys.readouterr().out == form.replace("HER", "Marta's")
+
+
+@pytest.mark.parametrize("start, encoding", [('<meta charset="latin-1">', "utf-8"), ("<!-- é -->", "cp1252")])
+def test_a_name_is_written_in_letters_that_the_page_can_hold(tmp_path, capsysbinary, start, encoding):
+    page = f"{start}<p>Marta &#321;ada sold her kayak.</p>"
+    (tmp_path / "a.html").write_bytes(page.encode(encoding))
+    assert resolve(tmp_path / "a.html", "--encoding", encoding) == 0
+    assert capsysbinary.readouterr().out == page.replace(" her ", " Marta &#321;ada's ").encode(encoding)
+
+
+def test_subtitles_are_not_written_under_the_other_extension(folder, tmp_path):
+    assert resolve(folder / "c.srt", "-o", tmp_path / "c.vtt") == 2
+    assert not (tmp_path / "c.vtt").exists()

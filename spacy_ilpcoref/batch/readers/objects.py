@@ -74,8 +74,9 @@ def _values(text: str, start: int, *, in_array: bool) -> Iterator[tuple[int, int
     yield from trimmed(start, len(text))
 
 
-def _record(stream: Stream, line: int, raw: str, *, before: str, after: str = "") -> Record:
-    record = Record(f"{stream.place}:{line}", frame=Frame(before, raw, after, stream.codec))
+def _record(stream: Stream, line: int, raw: str, *, before: str, after: str | None = None) -> Record:
+    """`after` is the rest of its line, which only a record of JSON Lines has."""
+    record = Record(f"{stream.place}:{line}", frame=Frame(before, raw, after or "", stream.codec))
     if not raw.strip():
         return record
     if len(raw) > MAX_RECORD:
@@ -87,7 +88,9 @@ def _record(stream: Stream, line: int, raw: str, *, before: str, after: str = ""
     try:
         fields = json.loads(raw)
     except json.JSONDecodeError as error:
-        return record.failed(f"not JSON ({error}). Put one whole object on each line, or read JSON with --from json.")
+        where = f"line {line + error.lineno - 1}, at {raw[error.pos : error.pos + 20]!r}"
+        cure = "Correct it." if after is None else "Put one whole object on each line, or read JSON with --from json."
+        return record.failed(f"not JSON ({error.msg}; {where}). {cure}")
     except ValueError:
         return record.failed("holds an integer with more digits than Python reads. Write it as a string.")
     if not isinstance(fields, dict):

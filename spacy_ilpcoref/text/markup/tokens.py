@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc, Span, SpanGroup
 
+from ..runs import tokenize
 from .mask import HIDDEN, TAIL, visible
 
 _SHOWN = re.compile(f"[^{HIDDEN}{TAIL}]{TAIL}*")
@@ -64,7 +65,7 @@ def _place(span: Span) -> tuple[int, int, dict[str, Any]]:
 def _words(prose: str, tokenizer: Callable[[str], Doc]) -> Iterator[tuple[int, int]]:
     """The character offsets of the tokens that the prose would have without its markup."""
     shown = [found.span() for found in _SHOWN.finditer(prose)]
-    for token in tokenizer(visible(prose)):
+    for token in tokenize(visible(prose), tokenizer):
         if not token.is_space:
             yield shown[token.idx][0], shown[token.idx + len(token) - 1][1]
 

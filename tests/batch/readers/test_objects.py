@@ -69,3 +69,9 @@ def test_fields_keep_their_spelling(tmp_path, capsys):
     assert resolve(tmp_path / "a.json", "--format", "jsonl") == 0
     (line,) = capsys.readouterr().out.splitlines()
     assert fields in line and json.loads(line)["coref"]["resolved_text"] == RESOLVED
+
+
+def test_a_syntax_error_is_placed_in_the_file():
+    [error] = errors(records(b'[\n{\n"text": "a",\n"id": oops\n}]', "json"))
+    assert "line 4, at 'oops" in error and "--from" not in error
+    assert "--from json" in errors(records(b'[{"text": "a"},', "jsonl"))[0]
