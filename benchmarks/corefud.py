@@ -1,13 +1,14 @@
 """The CRAC shared tasks' job on GUM: python benchmarks/corefud.py dev|test [bundled|fast|FOLDER]
 
-It runs `ilpcoref resolve` on the split's CoNLL-U, checks the output with UD's validator, and scores it in each way.
-A triple is a CoNLL F1 with its 95% bootstrap interval.
+It runs `ilpcoref resolve` on the split's CoNLL-U, checks the output with UD's validator and udapi, and scores it in
+each way. A triple is a CoNLL F1 with its 95% bootstrap interval.
 """
 
 import re
 import sys
 from pathlib import Path
 
+import udapi
 from common import CORPORA, RESULTS, interval, report
 from udtools import Validator
 
@@ -33,6 +34,8 @@ def main(split, scores="bundled"):
     pairs = list(zip(keys, read_corpus(output), strict=True))
     state = Validator(lang="en", level=2, check_coref=True).validate_files([str(output)])
     figures = {"documents": len(pairs), "valid": state.passed()}
+    figures["mentions"] = sum(len(response.mentions) for _, response in pairs)
+    figures["mentions that udapi reads"] = len(udapi.Document(str(output)).coref_mentions)
     for match in ("head", "partial", "exact"):
         for singletons in (False, True):
             counts = score_documents(pairs, match=match, singletons=singletons).counts

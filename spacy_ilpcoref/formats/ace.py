@@ -13,7 +13,7 @@ from xml.etree.ElementTree import Element
 from ..document import Document, Mention
 from ..errors import FormatError
 from .characters import from_characters
-from .files import DEFAULT_ENCODING, read_text
+from .files import DEFAULT_ENCODING, companion, read_text
 from .xmlfiles import read_xml
 
 _ESCAPE = re.compile(r"&(?:amp|lt|gt|quot|apos|#[0-9]{1,7}|#x[0-9a-f]{1,6});", re.IGNORECASE)
@@ -31,8 +31,7 @@ def read_ace(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[Document]
     Files differ in whether "&amp;" counts as five characters or as one. The words that the APF file quotes decide.
     """
     name = re.sub(r"(\.sgm)?[._](apf|tmx\.rdc)\.xml$", "", path.name, flags=re.IGNORECASE)
-    source = next((p for p in (path.with_name(name + end) for end in (".sgm", ".SGM")) if p.is_file()), None)
-    escaped = re.sub(r"<[^<>]*>", "", read_text(source or path.with_name(f"{name}.sgm"), encoding))
+    escaped = re.sub(r"<[^<>]*>", "", read_text(companion(path.with_name(f"{name}.sgm")), encoding))
     text, as_one = _unescaped(escaped), list(_extents(read_xml(path, encoding), path))
     extents = min(_without_escapes(as_one, escaped), as_one, key=lambda reading: len(_misplaced(reading, text)))
     for mention, quoted, place in _misplaced(extents, text):

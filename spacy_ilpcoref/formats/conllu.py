@@ -118,6 +118,12 @@ class _Reader:
             step = (1000 * (int(number["word"]) == 0) + int(number["empty"]) + 1) / 2048
             self.entities.read(marks, len(self.document.words) - 1 + step, place)
         else:
+            due = len(self.document.words) - self.sentence_start + 1
+            if int(number["word"]) != due and NUMBER.fullmatch(columns[6]):  # the heads would be other words
+                raise FormatError(
+                    f"{place}: has word {columns[0]} where its sentence needs word {due}. Restore a missing row, "
+                    "remove an empty line or a comment inside the sentence, or renumber the words and their heads."
+                )
             self.entities.read(marks, len(self.document.words), place)
             self._add_word(columns, space, unquote(misc.get("Speaker", "")) or self.speaker)
         for part, plural in _SPLIT.findall(misc.get("SplitAnte", "") if self.coreference else ""):

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 from ..document import Document, Mention
 from ..errors import FormatError
 from .characters import from_characters
-from .files import DEFAULT_ENCODING, read_text
+from .files import DEFAULT_ENCODING, companion, read_text
 from .xmlfiles import read_xml
 
 
@@ -40,7 +40,7 @@ def _text_file(path: Path) -> Path:
     """The article lies beside its annotation, or where CRAFT's own layout has it."""
     beside = path.with_suffix(".txt")
     in_release = path.absolute().parent / ".." / ".." / "articles" / "txt" / beside.name
-    for candidate in (beside, in_release):
+    for candidate in map(companion, (beside, in_release)):
         if candidate.is_file():
             return candidate
     raise FormatError(f"{path}: its article is missing. Put {beside.name} beside it, or in ../../articles/txt.")

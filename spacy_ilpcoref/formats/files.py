@@ -55,6 +55,12 @@ def numbered_lines(path: Path, encoding: str = DEFAULT_ENCODING, *, strip: bool 
         yield f"{path}:{number}", line.strip(PADDING) if strip else line
 
 
+def companion(path: Path) -> Path:
+    """The file that an annotation file refers to, whose extension may be in uppercase."""
+    upper = path.with_suffix(path.suffix.upper())
+    return upper if not path.is_file() and upper.is_file() else path
+
+
 def is_stream(path: Path) -> bool:
     """Whether this is a named pipe or a device, which can be written to but must not be replaced."""
     return path.exists() and not path.is_file() and not path.is_dir()

@@ -52,6 +52,8 @@ def read_jsonlines(path: Path, encoding: str = DEFAULT_ENCODING, *, predicted: b
             )
         if added and field != added:
             document.notes[f'documents whose "clusters" were read, and not their "{added}"'] += 1
+        for other in _rivals(record) if predicted and not added else ():
+            document.notes[f'documents whose "clusters" were read; to use "{other}", rename it "{PREDICTED}"'] += 1
         yield document
 
 
@@ -59,6 +61,12 @@ def _predictions(record: _Record) -> str | None:
     """The field that e2e-coref and its successors add, or that `ilpcoref resolve` added under any name."""
     ours = [name for name, value in record.items() if isinstance(value, dict) and {"clusters", "status"} <= set(value)]
     return ours[-1] if ours else PREDICTED if PREDICTED in record else None
+
+
+def _rivals(record: _Record) -> list[str]:
+    """Fields that may hold a system's clusters under a name of its own, whose offsets we cannot know."""
+    named = (name for name in record if re.search(r"^pred|.clusters$", name, re.IGNORECASE))
+    return [name for name in named if isinstance(record[name], list)]
 
 
 def _document(record: _Record, field: str, name: str) -> Document:
@@ -140,8 +148,8 @@ def _from_tokens(
     document, starts_sentence = Document(name), True
     for token in tokens:
         starts_sentence = starts_sentence or token.starts_sentence or bool(re.fullmatch(r"\s*?\n.*\n\s*", token.text))
-        if token.text.strip():
-            document.add_word(token.text, starts_sentence=starts_sentence, space=token.space, speaker=token.speaker)
+        if word := token.text.strip():
+            document.add_word(word, starts_sentence=starts_sentence, space=token.space, speaker=token.speaker)
             starts_sentence = False
         elif document.words:
             document.spaces[-1] = True

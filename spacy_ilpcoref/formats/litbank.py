@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..document import Document, Mention
 from ..errors import FormatError
-from .files import DEFAULT_ENCODING, numbered_lines
+from .files import DEFAULT_ENCODING, companion, numbered_lines
 from .limits import NUMBER
 
 
@@ -15,7 +15,7 @@ def read_litbank(path: Path, encoding: str = DEFAULT_ENCODING) -> Iterator[Docum
     """Appositives and predicates, which LitBank keeps out of the chains, become entities of their own."""
     document = Document(path.stem)
     sentences = []
-    for _, line in numbered_lines(path.with_suffix(".txt"), encoding):
+    for _, line in numbered_lines(companion(path.with_suffix(".txt")), encoding):
         words = line.split()
         sentences.append(range(len(document.words), len(document.words) + len(words)))
         for position, word in enumerate(words):

@@ -102,3 +102,11 @@ def test_the_names_of_e2e_coref_are_paired_with_those_of_conll(score):
     key = TREEBANK + TREEBANK.replace("id = trip\n", "id = trip#1\n")
     assert score(key, record([[0, 1], [6, 6], [8, 8]]) | {"doc_key": "trip_1"})["muc"]["r"] == 0.5
     assert "'trip' is missing" in score.said and "trip#1" not in score.said
+
+
+@pytest.mark.parametrize(
+    ("field", "warns"), [("predictions", True), ("span_clusters", True), ("clusters_strings", False)]
+)
+def test_predictions_under_another_name_are_pointed_out(score, field, warns):
+    score(TREEBANK, record([[0, 1], [6, 6]]) | {field: []})
+    assert (f'to use "{field}", rename it "predicted_clusters"' in score.said) == warns

@@ -122,9 +122,11 @@ def test_a_parse_is_written_around_white_space_in_the_terms_of_ud(tmp_path):
         ("didn't\t_\t_\t_\t_\t_\t_\t_\t_", "didn't\t_\t_\t_\t_\t_\t_\t_\tEntity=(e9)", ":8: a multiword token"),
         ("(e1-person-1)\n2", "(e1[2/2]-person-1)\n2", r":16: e1\[2/2\] continues"),
         ("(e1-person-1)\n2", "(e1[1/2]-person-1)\n2", "lacks its last part"),
+        ("\n2\ttook", "\n\n2\ttook", ":18: has word 2 where its sentence needs word 1"),
+        ("4\told\told\tADJ\tJJ\t_\t5\tamod\t5:amod\t_\n", "", ":20: has word 5 where its sentence needs word 4"),
     ],
 )
-def test_misplaced_marks_are_refused(tmp_path, old, new, message):
+def test_misplaced_marks_and_rows_are_refused(tmp_path, old, new, message):
     with pytest.raises(FormatError, match=message):
         read(tmp_path, TREEBANK.replace(old, new))
 

@@ -153,3 +153,10 @@ def test_an_empty_cell_between_tabs_is_a_column(tmp_path):
 
     (tmp_path / "a.conll").write_text("# begin document \n0\tAna\t(1)\n1\t\t_\n2\tleft\t_\n\n# end document\n")
     assert next(read_conll(tmp_path / "a.conll")).words == ["Ana", "_", "left"]
+
+
+@pytest.mark.parametrize("name", ["sample.ANN", "sample.APF.XML"])
+def test_the_text_beside_a_file_may_have_its_extension_in_uppercase(tmp_path, name):
+    for path in DATA.glob("sample.*"):
+        shutil.copy(path, tmp_path / path.name.upper().replace("SAMPLE", "sample"))
+    assert next(read_corpus(tmp_path / name)).clusters() == CLUSTERS

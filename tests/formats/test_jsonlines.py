@@ -77,3 +77,8 @@ def test_predictions_beside_gold_clusters(tmp_path):
 def test_bad_records_name_their_line(tmp_path, record, message):
     with pytest.raises(FormatError, match=f"a.jsonl:1: .*{message}"):
         read(tmp_path, record)
+
+
+def test_padding_is_no_part_of_a_word(tmp_path):
+    (document,) = read(tmp_path, {"tokens": ["Marta", " left ", "New York"], "clusters": []})
+    assert document.words == ["Marta", "left", "New York"]

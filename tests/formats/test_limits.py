@@ -7,12 +7,13 @@ import pytest
 from conftest import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
+from tiny_craft import write_article
 from treebanks import TREEBANK
 
 from spacy_ilpcoref.errors import FormatError
 from spacy_ilpcoref.formats import docbin, files
 from spacy_ilpcoref.formats.limits import MAX_TEXT
-from spacy_ilpcoref.formats.registry import READERS, WRITERS, read_corpus
+from spacy_ilpcoref.formats.registry import READERS, WRITERS, read_corpus, write_corpus
 
 ROW = "1\ta\t_\t_\t_\t_\t_\t_\t_\t"
 PAST_A_LIMIT = {
@@ -65,18 +66,47 @@ SAMPLES = {path.name: path.read_text(encoding="utf-8") for path in (ROOT / "test
 STRAY = ["", "\n", "\t", " ", "(", ")", "[", "]", "-", "|", "#", "0", "1", "99", "²", "9" * 5000, "null", "[]", "{}"]
 
 
-@pytest.mark.parametrize("name", sorted(SAMPLES))
-@given(st.lists(st.tuples(st.integers(0, 10**4), st.sampled_from(STRAY)), min_size=1, max_size=3))
-def test_a_damaged_file_is_refused_or_read_soundly(tmp_path_factory, name, edits):
-    folder = shutil.copytree(ROOT / "tests" / "data", tmp_path_factory.getbasetemp() / "damaged", dirs_exist_ok=True)
-    parts = re.findall(r'"\w+"|\w+|\W', SAMPLES[name])
-    for index, text in edits:
-        parts[index % len(parts)] = text
-    (folder / name).write_text("".join(parts), encoding="utf-8")
+EDITS = st.lists(st.tuples(st.integers(0, 10**4), st.sampled_from(STRAY)), min_size=1, max_size=3)
+
+
+def damaged(text, edits):
+    parts = re.findall(r'"\w+"|\w+|\W', text)
+    for index, stray in edits:
+        parts[index % len(parts)] = stray
+    return "".join(parts)
+
+
+def assert_refused_or_sound(path):
     try:
-        for document in read_corpus(folder / name):
+        for document in read_corpus(path):
             assert all(0 <= m.start < m.end <= len(document.words) for m in document.mentions)
             assert all(m.head is None or m.start <= m.head < m.end for m in document.mentions)
             assert all(isinstance(write(document, 1), str) for write in WRITERS.values())
     except FormatError as error:
         assert re.search(r"sample|trip|kayak|\ba[.-]", str(error))  # it names the file or the document
+
+
+@pytest.mark.parametrize("name", sorted(SAMPLES))
+@given(EDITS)
+def test_a_damaged_file_is_refused_or_read_soundly(tmp_path_factory, name, edits):
+    folder = shutil.copytree(ROOT / "tests" / "data", tmp_path_factory.getbasetemp() / "damaged", dirs_exist_ok=True)
+    (folder / name).write_text(damaged(SAMPLES[name], edits), encoding="utf-8")
+    assert_refused_or_sound(folder / name)
+
+
+@given(EDITS)
+def test_a_damaged_article_is_refused_or_read_soundly(tmp_path_factory, edits):
+    path = write_article(tmp_path_factory.getbasetemp() / "article", "sample", "[a:Abc1] and [b:[a:its] gene] [b:it]")
+    path.write_text(damaged(path.read_text(encoding="utf-8"), edits), encoding="utf-8")
+    assert_refused_or_sound(path)
+
+
+@given(st.integers(0, 10**4), st.integers(0, 255), st.booleans())
+def test_a_damaged_docbin_is_refused_or_read_soundly(tmp_path_factory, index, byte, is_cut):
+    path = tmp_path_factory.getbasetemp() / "sample.spacy"
+    write_corpus(read_corpus(ROOT / "tests" / "data" / "sample.conll"), path)
+    data = bytearray(path.read_bytes())
+    index %= len(data)
+    data[index : None if is_cut else index + 1] = [byte]
+    path.write_bytes(data)
+    assert_refused_or_sound(path)
