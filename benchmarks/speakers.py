@@ -64,7 +64,7 @@ def gold_quotes(name):
 
 
 def judge_quotes(key, doc):
-    """For each gold quotation, whether it was found and how its speaker fares, and for each found one, if it is gold."""
+    """For each gold quotation, whether it was found and how its speaker fares, and whether each found one is gold."""
     entities = {m.end: m.entity for m in key.mentions} | {(m.start, m.end): m.entity for m in key.mentions}
 
     def entity(span):

@@ -1,4 +1,4 @@
-"""Words per CPU second against en_core_web_sm, and the time to a first result: python benchmarks/speed.py [FOLDER...]"""
+"""Speed against en_core_web_sm, and the time to a first result: python benchmarks/speed.py [FOLDER...]"""
 
 import json
 import subprocess

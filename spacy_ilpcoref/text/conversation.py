@@ -10,6 +10,7 @@ from ..lang.speech import speech_of
 from ..lang.titles import read_name
 from .lines import Layout
 from .mail import find_messages
+from .markup.subtitles import voices
 from .turns import Named, Turn, find_turns, is_role
 
 
@@ -26,13 +27,17 @@ def read_conversation(
     """The turns of e-mails and of transcripts. `is_person` judges the labels that could also be headings."""
     if not any(sign in text for sign in ":：[<\n\r\f\u2029") and not speech_of(language).greeting.match(text):
         return Conversation([], [])
-    layout = Layout(text, language)
+    layout, declared = Layout(text, language), voices(text)
 
     def placed(start: int, end: int) -> tuple[int, int]:
         return layout.in_source(start), layout.in_source(end - 1) + 1
 
+    def is_speaker(name: Named) -> bool:
+        start, end = placed(name.start, name.end)
+        return start in declared or is_person(Named(start, end, name.person))
+
     turns, names, body = find_messages(layout, language)
-    spoken, labels = find_turns(layout, body, language, lambda name: is_person(Named(*placed(*name[:2]), name.person)))
+    spoken, labels = find_turns(layout, body, language, is_speaker)
     keys = _full_names({name.person for name in names + labels}, language)
     return Conversation(
         [

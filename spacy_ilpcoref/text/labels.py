@@ -12,16 +12,25 @@ _STAMP = rf"(?:\[{_TIME}\]|\({_TIME}\)|{_TIME})"
 _WORD = r"[^\W_][\w\u0300-\u036f.'’#-]{0,29}"
 _NAME = rf"@?(?P<name>(?=[^\W\d]){_WORD}(?: #?{_WORD}){{0,5}}?)"
 _ASIDE = r"(?: ?\([^()\n]{1,120}\)| ?\[[^\[\]\n]{1,40}\]|(?:,| [-–—|]) [^\W\d_a-z][^:\n]{0,80}?)"  # a role, or a manner
+_TIMED_ASIDE = r"(?: ?\([^()\n]{1,120}\)|, [^\W\d_a-z][\w-]*(?= [ \t]|\t)| [–—] [^\W\d_a-z]\w* \w+)"  # "— Today at"
 _LEAD = rf"[ \t\ufeff]*(?:[-–•] ?|>> ?)?(?P<before>{_STAMP}[ \t]*(?:[-–—|:][ \t]+)?)?"
 _SHAPES = [
     re.compile(_LEAD + shape)
     for shape in (
-        rf"{_NAME}(?P<after>[ \t]+(?:[-–—|][ \t]+)?{_STAMP})(?: ?:(?!\d)|[ \t]*$)",
+        rf"{_NAME}{_TIMED_ASIDE}{{0,2}}(?P<after>[ \t]+(?:[-–—|][ \t]+)?{_STAMP})(?: ?:(?!\d)|[ \t]*$)",
+        rf"(?(before)|(?!))From +{_NAME}(?: +[Tt]o +[^:\n]{{1,80}})? ?:",  # a meeting program's chat
+        rf"(?(before)|(?!)){_NAME}\t(?=\S)",
         rf"{_NAME}{_ASIDE}{{0,2}} ?[:：](?![:/\\\d=)])",
         rf"(?P<bracket>[\[<]){_NAME}:?[\]>](?::|(?=\s|$))",
         r"(?:\d\d?[ \t]+)?(?P<name>[QA])[.:](?=\s)",
     )
 ]
+_UPPERCASE = r"(?P<name>(?:[A-Z]{2,4}\. )?[A-ZÀ-Þ][A-ZÀ-Þ'’-]+(?: [A-ZÀ-Þ\d'’-]+){0,3})"
+_BARE_SHAPES = [
+    re.compile(rf"[ \t\ufeff]*{shape}")
+    for shape in (rf"{_UPPERCASE}(?: ?\([^()\n]{{1,40}}\))?(?:\.?$|\.(?= ))", rf"{_NAME}(?: [-–—]{{1,2}} |\t)")
+]
+_GIVEN_NAME = re.compile(r", ([^\W\d_a-z][\w-]*)")
 _TIME_AND_NAME = re.compile(rf"[ \t]*{_STAMP}[ \t]+(?:[-–—|][ \t]+)?{_NAME}(?<!\.)[ \t]*$")
 _NAME_ALONE = re.compile(rf"[ \t]*{_NAME}:?[ \t]*$")
 _STAMP_ALONE = re.compile(rf"[ \t]*{_STAMP}[ \t]*$")
@@ -53,6 +62,18 @@ def label_at(text: str, start: int, end: int) -> Label | None:
             is_timed = bool(parts["before"] or parts.get("after"))
             return Label(*found.span("name"), found["name"], found.end(), is_timed, "bracket" in parts)
     return None
+
+
+def bare_label_at(text: str, start: int, end: int) -> Label | None:
+    """A name that opens a line as in plays and notes: "ILSE" alone, "ILSE." or "Ilse - ". Headings look the same."""
+    found = next(filter(None, (shape.match(text, start, end) for shape in _BARE_SHAPES)), None)
+    return Label(*found.span("name"), found["name"], found.end()) if found else None
+
+
+def given_name(text: str, label: Label) -> str:
+    """The word after the comma in "Reyes, Tom:", if there is one."""
+    found = _GIVEN_NAME.match(text, label.end, label.speech) if " " not in label.name else None
+    return found[1] if found else ""
 
 
 def label_above(text: str, line: tuple[int, int], following: tuple[int, int]) -> Label | None:

@@ -20,7 +20,9 @@ _MAILBOX = re.compile(
     r"(?:[<\[(]?(?:mailto:)?(?P<address>[\w.+'-]{1,64}@[\w.-]+|\ufffc)[>\])]?)?;?"
 )
 _TRAILING = re.compile(rf"[.?!] (?:(?P<dash>[-–—~] ?)|(?P<closing>[\w ]+), )(?P<name>{_NAME.pattern})(?<!\.)$")
-_BEFORE_AUTHOR = re.compile(r".*(?:\d|\d ?[AaPp]\.?[Mm]\.?|\d [A-Z]{3,4}|\d \w+,|day,)[,)]? ")  # the date ends here
+_DAY_END = r"(?<![:\d]\d)\d(?:st|nd|rd|th)? [^\W\d]+,|\d(?:st|nd|rd|th),|day,"
+_TIME_END = r"\d(?:\s?[AaPp]\.?[Mm]\.?)?(?: \(?(?:[A-Z]{1,2}[SD]T|[CEW]ET|GMT|UTC))?"
+_BEFORE_AUTHOR = re.compile(rf".*(?:{_DAY_END}|{_TIME_END})\)?,?\s+")
 _LONGEST_NOTE = 2000  # the characters that a signature answers for, where nothing shows where its letter starts
 
 

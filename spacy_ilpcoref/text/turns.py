@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..lang import LanguageData
 from ..lang.speech import speech_of
 from ..lang.titles import name_key
-from .labels import Label, label_above, label_at
+from .labels import Label, bare_label_at, given_name, label_above, label_at
 from .lines import Layout, Line
 
 _NEXT_ON_LINE = re.compile(r"(?<=[.?!…\"”])[ \t]+(?=[^\W\d_a-z])|[ \t]+(?=\[)")
@@ -54,7 +54,9 @@ def find_turns(
 ) -> tuple[list[Turn], list[Named]]:
     """The turns among these lines, and their labels. `is_person` judges the labels that nothing else vouches for."""
     placed = list(_labels(layout.text, lines, language))
-    keys = [person_key(label.name, language) for _, label in placed]
+    if len(bare := _bare_labels(layout.text, lines, language)) > len(placed):
+        placed = sorted((dict(bare) | dict(placed)).items())
+    keys = _keys(layout.text, [label for _, label in placed], language)
     talking = {key for (n, label), key in zip(placed, keys) if _is_personal(layout.text, lines, n, label, language)}
     # Labels that recur and say "I" or "you" are a dialogue's, however odd they are as names.
     is_dialogue = len(talking) > 1 and sum(key in talking for key in keys) > len(talking)
@@ -83,6 +85,13 @@ def find_turns(
         turns.append(Turn(label.speech, max(end, label.speech), key if is_known else ""))
         names += [Named(label.start, label.end, key)] if is_known else []
     return turns, names
+
+
+def _keys(text: str, labels: Sequence[Label], language: LanguageData) -> list[str]:
+    """The person of each label. "Reyes, Tom" is "Reyes", unless there is a "Reyes, Ana" too."""
+    names = [(given_name(text, label), label.name) for label in labels]
+    bearers = Counter(name for given, name in set(names) if given)
+    return [person_key(f"{given} {name}" if bearers[name] > 1 else name, language) for given, name in names]
 
 
 def _is_personal(text: str, lines: Sequence[Line], number: int, label: Label, language: LanguageData) -> bool:
@@ -125,6 +134,17 @@ def _labels(text: str, lines: Sequence[Line], language: LanguageData) -> Iterato
         if is_name or len(words) == 1 or (len(words) == 2 and is_role(words[1].lower(), language)):
             yield number, label
             yield from ((number, other) for other in _later_on_line(text, label, line.end, language))
+
+
+def _bare_labels(text: str, lines: Sequence[Line], language: LanguageData) -> list[tuple[int, Label]]:
+    """The labels without a colon or a time. Most must recur, two must say "I" or "you", and they must alternate."""
+    shaped = enumerate(bare_label_at(text, line.start, line.end) for line in lines)
+    found = [(number, label) for number, label in shaped if label and label.is_capitalised]
+    names = [label.name for _, label in found]
+    returns = sum(first == third != second for first, second, third in zip(names, names[1:], names[2:]))
+    recurring = sum(count for count in Counter(names).values() if count > 1)
+    talking = {label.name for number, label in found if _is_personal(text, lines, number, label, language)}
+    return found if returns and 2 * recurring >= len(found) and len(talking) > 1 else []
 
 
 def _later_on_line(text: str, first: Label, end: int, language: LanguageData) -> list[Label]:

@@ -17,7 +17,8 @@ CASES = [case for case in map(json.loads, LINES) if "[a:" in case["text"]]
 WORDS = (
     "he She her his it its They them their I my you we us José Zoë Åsa 한글 ﬁrm Ǆ the a dog dogs Acme U.S. and of who "
     "is are say has 's 're 'd n't own most two . , ! \" ’ ( ) - ** _ <b> [1] 😀 \u200b \ufeff \u0301"
-).split(" ")
+)
+WORDS = WORDS.split(" ")
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case["kind"] for case in CASES])

@@ -22,7 +22,7 @@ TUNING = Tuning(naming={kind: {"joined_odds": 1.0} for kind in Tuning().naming},
 
 
 def solved(marks, *, ranks=(), facts=None, tuning=TUNING):
-    """A Doc whose marks are the solution. The scores are sure of it but for `ranks`. Letters from "o" on are objects."""
+    """A Doc whose marks are the solution. Only `ranks` weaken its scores. Letters from "o" on are objects."""
     text, found = unmark(marks, "")
     doc = NLP(text)
     letters = {((span := doc.char_span(start, end)).start, span.end): letter for start, end, letter in found}

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from spacy_ilpcoref.lang import packaged_language
 from spacy_ilpcoref.text.conversation import read_conversation
+from spacy_ilpcoref.text.markup import read_prose
 
 ENGLISH = packaged_language("en")
 PEOPLE = {"ana", "bo", "ana holt", "dr bo"}
@@ -13,7 +14,7 @@ PEOPLE = {"ana", "bo", "ana holt", "dr bo"}
 
 def turns(text):
     found = read_conversation(text, ENGLISH, lambda name: name.person in PEOPLE).turns
-    return [(turn.speaker, turn.addressee, text[turn.start : turn.end].strip(" *\r\n")) for turn in found]
+    return [(turn.speaker, turn.addressee, text[turn.start : turn.end].strip(" *\t\r\n")) for turn in found]
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\n\n"])
@@ -33,6 +34,12 @@ def turns(text):
         "{}\n01:02\n{}",
         "00:01:02 {}\n{}",
         "3/4/25, 09:12 - {}: {}",
+        "{} (she/her)  10:32 AM\n{}",
+        "{}, Maria   0:03\n{}",
+        "{} — Yesterday at 10:32 AM\n{}",
+        "10:01:02 From {} to Everyone:\n\t{}",
+        "10:01:02\t From  {} : {}",
+        "00:01\t{}\t{}",
     ],
 )
 def test_shapes_of_turns(shape, newline):
@@ -53,6 +60,14 @@ def test_shapes_of_turns(shape, newline):
         ("Ana: I left. Bo: I ran. Ana: Why?", ["ana", "bo", "ana"]),
         ("Note: I left.\nStep 1: I ran.\nStep 2: You ran.\nWarning: I fell.", []),
         ("Colour: red\nWeight: 2 kg\nColour: blue", []),
+        ("Holt, Ana: I left.\nHolt, Cy: I ran.\nHolt, Ana: Why?", ["ana holt", "cy holt", "ana holt"]),
+        ("ANA\nI left.\n\nDR. BO (softly)\nI ran.\n\nANA\nWhy?", ["ana", "dr bo", "ana"]),
+        ("ANA. I left.\nBO. I ran.\nANA. Why?", ["ana", "bo", "ana"]),
+        ("Ana - I left.\nBo - I ran.\nAna - Why?", ["ana", "bo", "ana"]),
+        ("Ana\tI left.\nBo\tI ran.\nAna\tWhy?", ["ana", "bo", "ana"]),
+        ("FEES. You pay.\nTERM. You stay.\nNOTICES. You write.\nLAW. It holds.", []),
+        ("Ana - slides\nBo - room\nAna - lunch", []),
+        ("NOTE\nI left.\n\nWARNING\nYou fall.\n\nNOTE\nI ran.", []),
         ("A. Scope\nB. Term", []),
         ("We met.\n\nIt rained.\n\nWe left.\n\nIt stopped.\n\nBo: I like the name.", []),
     ],
@@ -87,8 +102,33 @@ def test_who_writes_to_whom(text, people):
     assert [turn[:2] for turn in turns(text) if "I left" in turn[2]] == [people]
 
 
+@pytest.mark.parametrize(
+    "date",
+    [
+        "Mon, Mar 3, 2025 at 9:12 AM",
+        "Mon, Mar 3, 2025 at 9:12\u202fPM",
+        "Mar 3, 2025, at 9:12 a.m.,",
+        "Monday, March 3, 2025 at 09:12:00 AM PST,",
+        "Mon, 3 Mar 2025 09:12:00 +0100 (CET),",
+        "03/03/2025 09:12,",
+        "2025-03-03 09:12",
+        "3 March,",
+        "March 3rd,",
+        "Monday,",
+    ],
+)
+@pytest.mark.parametrize("author", ["Ana Holt", "Ana Holt <a1@example.org>", "Holt, Ana <a@example.org>"])
+def test_the_date_of_a_quoted_reply_is_no_part_of_its_author(date, author):
+    assert turns(f"On {date} {author} wrote:\n> I left.") == [("ana holt", "", "I left.")]
+
+
+def test_a_voice_tag_names_a_speaker_whatever_the_scorers_say():
+    prose = read_prose("WEBVTT\n\n00:01.000 --> 00:02.000\n<v.loud Moe>Go.\n<v Room B>No.\nListen: wait.", "subtitles")
+    assert [speaker for speaker, _, _ in turns(prose)] == ["moe", "room b"]
+
+
 PIECES = ["Ana", "Bo", "Q", ": ", ":", "\n", "\n\n", " ", "[", "]", "> ", "From: ", "To: ", "Hi ", "Thanks,", ", "]
-PIECES += ["01:02", "wrote:", "On ", "I left.", "*", "--", "-", "a@example.org", "\u200b", "\f", "_", "."]
+PIECES += ["01:02", "wrote:", "On ", "I left.", "*", "--", "-", "a@example.org", "\u200b", "\f", "_", ".", "BO", "\t"]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))

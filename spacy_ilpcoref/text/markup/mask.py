@@ -9,6 +9,7 @@ HIDDEN = "\u200b"  # markup that reads as nothing
 TAIL = "\u00ad"  # the rest of what reads as one character, as "amp;" does after "&"
 BLOCK = "\u2029"  # a block starts or ends here
 QUOTED_BLOCK = "\f"  # the same, before text in a block quotation
+VOICE = "\u2028"  # a line starts here, with a name that the markup declares a speaker's
 CODE = "\ufffc"  # code or an address that has a word's place in a sentence
 
 _ADDRESS = re.compile(rf"""\b(?:https?://|ftp://|www\.)[^\s<>"{HIDDEN}]*[^\s<>"{HIDDEN}.,;:!?'’”)\]]""", re.IGNORECASE)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .mask import Mask
+from .mask import HIDDEN, VOICE, Mask
 
 _TIME = r"(?:\d+:)?\d\d?:\d\d[.,]\d{1,3}"
 _TIMING = rf"[ \t]*{_TIME}[ \t]*-->[ \t]*{_TIME}"
@@ -18,6 +18,11 @@ _NEW_LINE = re.compile(r"[-–\[(]|>>|&gt;&gt;|[^:]{1,40}:\s")  # a change of sp
 def is_subtitles(text: str) -> bool:
     """Whether a text starts as a WebVTT or SRT file does."""
     return bool(_START.match(text))
+
+
+def voices(prose: str) -> set[int]:
+    """Where the names of voice tags start."""
+    return {found.end() for found in re.finditer(f"{VOICE}{HIDDEN}+", prose)}
 
 
 def read_subtitles(mask: Mask) -> None:
@@ -38,7 +43,7 @@ def _read_line(mask: Mask, start: int, end: int) -> None:
     line = mask.text[start:end]
     mask.put(start - 1, ("\n" if _NEW_LINE.match(_TAG.sub("", line)) else " ") + line)
     for tag in _TAG.finditer(mask.text, start, end):
-        mask.hide(*tag.span(), "\n" if tag["voice"] else "")
+        mask.hide(*tag.span(), VOICE if tag["voice"] else "")
         if tag["voice"]:
             mask.put(tag.start("voice"), tag["voice"] + ":")
     mask.decode(start, end)
