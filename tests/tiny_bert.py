@@ -30,6 +30,7 @@ trust_found = false
 steps = 80
 batch_words = 60
 workers = 0
+processes = 1
 seed = 0
 shares = toy-train 1
 
@@ -37,6 +38,7 @@ shares = toy-train 1
 like = run.teacher
 models = fast
 teacher = teacher-accurate
+processes = 2
 passages = teacher-accurate
 shares = raw-toy 1
 """

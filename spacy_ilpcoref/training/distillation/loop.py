@@ -9,6 +9,8 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from configparser import SectionProxy
+from mmap import mmap
+from multiprocessing import get_context
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -19,6 +21,7 @@ from torch import nn
 from torch.nn import functional
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
+from ...errors import CorefError
 from ...evaluation.pronouns import pronoun_results
 from ...formats.files import replacing
 from ...lang import LanguageData
@@ -84,6 +87,13 @@ class Trainee:
         self.parts = {"model": model, "imitate": self.imitate, "optimizer": self.optimizer}
         self.totals: Counter[str] = Counter()
 
+    def share_weights(self) -> None:
+        """Let forked processes update the same weights. Each keeps its own gradients and optimizer."""
+        for group in self.optimizer.param_groups:
+            for weights in (weights for weights in group["params"] if weights.requires_grad):
+                shared = torch.frombuffer(mmap(-1, weights.nbytes), dtype=weights.dtype)  # /dev/shm is often too small
+                weights.data = shared.view_as(weights).copy_(weights.data)
+
     def step(self, inputs: Any, item: tuple, teacher: Outputs | None, progress: float) -> None:
         """One update, at a rate that rises at first and then falls to zero."""
         _, spaces, mentions, truth, columns = item
@@ -144,53 +154,95 @@ def _stream(run: SectionProxy, folder: Path, language: LanguageData, *, teaching
     return Stream(sets, shares, language, words=int(run["batch_words"]))
 
 
+class Run:
+    """The section [run.NAME], ready to go on from its checkpoint if there is one."""
+
+    def __init__(self, config: Path, name: str, folder: Path, language: LanguageData) -> None:
+        self.name, self.language, self.checkpoint = name, language, folder / f"{name}.checkpoint"
+        self.settings = run = read_section(config, f"run.{name}")
+        torch.manual_seed(int(run["seed"]))
+        gc.disable()
+        self.teacher = load_learner(config, folder / f"{run['teacher']}.pt") if run.get("teacher") else None
+        learners = [
+            load_learner(config, folder / f"{start}-{model}.pt")
+            if (start := run.get("start"))
+            else new_learner(config, model)
+            for model in run["models"].split()
+        ]
+        self.trainees = [Trainee(learner, self.teacher) for learner in learners]
+        self.trust = bool(run.getboolean("trust_found"))
+        self.stream = _stream(run, folder, language, teaching=not (self.teacher or self.trust))
+        gc.enable()
+        self.step = torch.zeros((), dtype=torch.long).share_memory_()
+        if self.checkpoint.is_file():
+            step, states = torch.load(self.checkpoint)
+            self.step.fill_(step)
+            for trainee, state in zip(self.trainees, states):
+                for key, part in trainee.parts.items():
+                    part.load_state_dict(state[key])
+
+    def finish(self, seconds: float) -> None:
+        """Do the remaining steps.
+
+        On a CPU, processes that update shared weights with no lock (Niu et al., 2011) are faster than as many threads.
+        """
+        ranks = range(1, int(self.settings["processes"]) if DEVICE.type == "cpu" else 1)
+        if ranks:
+            torch.set_num_threads(1)
+            for trainee in self.trainees:
+                trainee.share_weights()
+        others = [get_context("fork").Process(target=self._work, args=(rank, seconds), daemon=True) for rank in ranks]
+        for process in others:
+            process.start()
+        self._work(0, seconds)
+        for process in others:
+            process.join()
+            if process.exitcode:
+                raise CorefError(
+                    f"A training process ended with status {process.exitcode}. Run the step again to go on."
+                )
+
+    def _work(self, rank: int, seconds: float) -> None:
+        """Train on a stream of its own. The process of rank 0 also reports, and writes checkpoints."""
+        run, teacher, steps = self.settings, self.teacher, int(self.settings["steps"])
+        seed = int(run["seed"]) + int(self.step) + rank * steps
+        torch.manual_seed(seed)
+        readers = [trainee.learner for trainee in self.trainees] + ([teacher] if teacher else [])
+        on_gpu = DEVICE.type == "cuda"
+        workers = min(int(run["workers"]), (os.cpu_count() or 1) - 1) if on_gpu else 0
+        batches = Batches(self.stream, readers, self.language, seed, self.trust)
+        started = saved = time.monotonic()
+        reported = 0
+        for item in DataLoader(batches, None, num_workers=workers, collate_fn=_as_tensors, pin_memory=on_gpu):
+            if (progress := max((int(self.step) + 1) / (steps + 1), (time.monotonic() - started) / seconds)) >= 1:
+                break
+            self.step += 1
+            item, taught = on_device(tuple(item), DEVICE), None
+            if teacher:
+                with torch.no_grad():
+                    taught = _outputs(teacher.model.eval(), item[0][-1], item[1], item[2])
+            for trainee, inputs in zip(self.trainees, item[0]):
+                trainee.step(inputs, item, taught, progress)
+            if rank == 0 and int(progress * 20) > reported:
+                reported, spent = int(progress * 20), f"{time.monotonic() - started:.0f} s"
+                for trainee in self.trainees:
+                    print(self.name, trainee.learner.name, int(self.step), spent, trainee.mean_losses())
+            if rank == 0 and time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
+                states = [{key: part.state_dict() for key, part in trainee.parts.items()} for trainee in self.trainees]
+                with replacing(self.checkpoint) as temporary:
+                    torch.save((int(self.step), states), temporary)
+                saved = time.monotonic()
+
+
 def train(config: Path, name: str, folder: Path, language: LanguageData, *, seconds: float = float("inf")) -> None:
-    """Do the section [run.NAME], and go on from a checkpoint if there is one. `seconds` compresses the schedule."""
-    run = read_section(config, f"run.{name}")
-    torch.manual_seed(int(run["seed"]))
+    """Do the section [run.NAME], save its models and print their dev scores. `seconds` compresses the schedule."""
     torch.set_float32_matmul_precision("high")
-    gc.disable()
-    teacher = load_learner(config, folder / f"{run['teacher']}.pt") if run.get("teacher") else None
-    learners = [
-        load_learner(config, folder / f"{run['start']}-{model}.pt") if run.get("start") else new_learner(config, model)
-        for model in run["models"].split()
-    ]
-    trainees = [Trainee(learner, teacher) for learner in learners]
-    trust = bool(run.getboolean("trust_found"))
-    stream = _stream(run, folder, language, teaching=not (teacher or trust))
-    gc.enable()
-    checkpoint, step, steps = folder / f"{name}.checkpoint", 0, int(run["steps"])
-    if checkpoint.is_file():
-        step, states = torch.load(checkpoint)
-        for trainee, state in zip(trainees, states):
-            for key, part in trainee.parts.items():
-                part.load_state_dict(state[key])
-    readers = [trainee.learner for trainee in trainees] + ([teacher] if teacher else [])
-    workers = min(int(run["workers"]), (os.cpu_count() or 1) - 1)
-    batches = Batches(stream, readers, language, int(run["seed"]) + step, trust)
-    loader = DataLoader(batches, None, num_workers=workers, collate_fn=_as_tensors, pin_memory=DEVICE.type == "cuda")
-    started = saved = time.monotonic()
-    reported = 0
-    for item in loader:
-        if (progress := max((step := step + 1) / (steps + 1), (time.monotonic() - started) / seconds)) >= 1:
-            break
-        item, taught = on_device(tuple(item), DEVICE), None
-        if teacher:
-            with torch.no_grad():
-                taught = _outputs(teacher.model.eval(), item[0][-1], item[1], item[2])
-        for trainee, inputs in zip(trainees, item[0]):
-            trainee.step(inputs, item, taught, progress)
-        if int(progress * 20) > reported:
-            reported = int(progress * 20)
-            for trainee in trainees:
-                print(name, trainee.learner.name, step, f"{time.monotonic() - started:.0f} s", trainee.mean_losses())
-        if time.monotonic() - saved > _SECONDS_BETWEEN_SAVES:
-            with replacing(checkpoint) as temporary:
-                torch.save((step, [{k: part.state_dict() for k, part in t.parts.items()} for t in trainees]), temporary)
-            saved = time.monotonic()
-    for trainee in trainees:
-        save_learner(trainee.learner, folder / f"{run.get('saves', name)}-{trainee.learner.name}.pt")
-    checkpoint.unlink(missing_ok=True)
-    for learner in (trainee.learner for trainee in trainees):
+    run = Run(config, name, folder, language)
+    run.finish(seconds)
+    learners = [trainee.learner for trainee in run.trainees]
+    for learner in learners:
+        save_learner(learner, folder / f"{run.settings.get('saves', name)}-{learner.name}.pt")
+    run.checkpoint.unlink(missing_ok=True)
+    for learner in learners:
         figures = dev_scores(learner, folder / "marked", language)
-        print(json.dumps({"run": name, "model": learner.name, "steps": step - 1, **figures}))
+        print(json.dumps({"run": name, "model": learner.name, "steps": int(run.step), **figures}))
