@@ -16,6 +16,8 @@ training_windows = 40 64
 encoder_rate = 5e-3
 scorer_rate = 2e-2
 imitation = 1.0
+frozen_layers = 0
+dropout = 0.0
 threshold = 0.3
 
 [model.fast]
