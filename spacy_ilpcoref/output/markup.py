@@ -10,46 +10,55 @@ from dataclasses import replace
 from spacy.tokens import Span
 
 from ..annotations.prose import markup_of
+from ..lang.tokens import Tokens
 from ..text.markup.mask import HIDDEN, visible
 from .resolved import Edit, Replacement, Rewriter
 
 _MARKDOWN_SIGN = re.compile(r"[\\`*\[\]<|~]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
+_HIDDEN_RUN = re.compile(f"{HIDDEN}+")
 
 
-def read_out(prose: str) -> str:
-    """Words of the prose as plain text."""
-    return " ".join(visible(prose).split())
+def _escaped(prose: str, markup: str) -> str:
+    text = visible(prose)
+    return _MARKDOWN_SIGN.sub(r"\\\g<0>", text) if markup == "markdown" else html.escape(text, quote=False)
 
 
-def write_in(text: str, *, source: str, prose: str, markup: str) -> str:
-    """What to write for `text` in place of `source`, which reads as `prose`.
+def _write_in(edit: Edit, change: Replacement, source: str, tokens: Tokens, markup: str) -> str:
+    """What to write in place of `source`, which reads as `change.original`.
 
-    Markup inside the replaced words stays, before the last new word: "<b>They</b> are" becomes "<b>Acme</b> is".
+    Each word changes where it stands, so the tags, line breaks and times of cues between the words stay.
     """
-    text = read_out(text)
-    text = _MARKDOWN_SIGN.sub(r"\\\g<0>", text) if markup == "markdown" else html.escape(text, quote=False)
-    hidden = (found.span() for found in re.finditer(f"{HIDDEN}+", prose))
-    kept = "".join(source[start:end] for start, end in hidden)
-    start, space, last = text.rpartition(" ")
-    return start + kept + space + last if space else text + kept
+    if not edit.words:
+        return source + _escaped(change.text[len(change.original) :], markup)
+    parts, done = [], 0
+    for token, word in sorted(edit.words.items()):
+        start, end = (offset - change.start for offset in tokens.word_range(token))
+        gap = source[done:start]
+        tags = (source[slice(*found.span())] for found in _HIDDEN_RUN.finditer(change.original, start, end))
+        parts += [gap if word else _markup_in(gap, change.original[done:start]), _escaped(word, markup), *tags]
+        done = end
+    return "".join(parts) + source[done:]
 
 
-def rewrite_source(span: Span, changes: Iterable[Replacement]) -> tuple[str, list[Replacement]]:
-    """The text of a span with the changes that were made to the same span of its `prose_doc`, and their new offsets."""
-    source, markup = span.text_with_ws if len(span) == len(span.doc) else span.text, markup_of(span.doc) or ""
+def _markup_in(gap: str, prose: str) -> str:
+    """What must stay of the gap before a word that is dropped."""
+    return "" if gap.isspace() else "".join(sign for sign, read in zip(gap, prose) if not sign == read == " ")
+
+
+def rewrite(rewriter: Rewriter, span: Span, edits: Iterable[Edit]) -> tuple[str, list[Replacement]]:
+    """A span's text after some edits, in the Doc's markup if it has any, and the replacements in it."""
+    edits = list(edits)
+    text, changes = rewriter.apply(span, edits)
+    if not (markup := markup_of(span.doc)):
+        return text, changes
+    source = span.text_with_ws if len(span) == len(span.doc) else span.text
     parts, records, done, length = [], [], 0, 0
-    for change in changes:
+    for edit, change in zip(edits, changes):
         first, last = change.start - span.start_char, change.end - span.start_char
         original = source[first:last]
-        text = write_in(change.text, source=original, prose=change.original, markup=markup)
+        text = _write_in(edit, change, original, rewriter.tokens, markup)
         parts += [source[done:first], text]
         start = length + first - done
         done, length = last, start + len(text)
         records.append(replace(change, original=original, text=text, new_start=start, new_end=length))
     return "".join(parts) + source[done:], records
-
-
-def rewrite(rewriter: Rewriter, span: Span, edits: Iterable[Edit]) -> tuple[str, list[Replacement]]:
-    """A span's text after some edits, in the Doc's markup if it has any, and the replacements in it."""
-    text, changes = rewriter.apply(span, edits)
-    return rewrite_source(span, changes) if markup_of(span.doc) else (text, changes)

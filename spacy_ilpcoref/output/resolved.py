@@ -16,7 +16,7 @@ from ..lang import Pronoun
 from ..lang.idioms import is_fixed
 from ..lang.inflection import Inflector
 from ..lang.naming import Name
-from ..lang.verbs import Verbs
+from ..lang.verbs import Changes, Verbs
 from ..text.markup.mask import visible
 from ..text.words import read_words
 from .entities import Entities, Part
@@ -48,6 +48,7 @@ class Edit(NamedTuple):
     text: str
     cluster: int
     member: Member
+    words: Changes  # what changes in it. With none, `text` only adds to the old words
 
 
 class _Wording(NamedTuple):
@@ -156,16 +157,17 @@ class Rewriter:
             return self._edit_phrase(cluster, member, wording)
         if self.style == "brackets" and not inside:
             end += self.verbs.is_contraction(end)
-            return Edit(start, end, f"{self._typed(start, end, {})} [{wording.text}]", cluster, member)
+            return Edit(start, end, f"{self._typed(start, end, {})} [{wording.text}]", cluster, member, {})
         text = self.inflector.capitalised(wording.text, start, pronoun)
         plural = pronoun.number == "plural" if wording.plural is None else wording.plural
         if self._is_possessive(cluster, start, member, pronoun):
-            return Edit(start, end, self.inflector.possessive(text, plural=plural), cluster, member)
+            text = self.inflector.possessive(text, plural=plural)
+            return Edit(start, end, text, cluster, member, {start: text})
         if (changes := self.verbs.agree(start, pronoun, plural=plural)) is None:
             return None
         changes = changes | {start: self._before(end, text)}
         start, end = min(changes), max(changes) + 1
-        return Edit(start, end, self._typed(start, end, changes), cluster, member)
+        return Edit(start, end, self._typed(start, end, changes), cluster, member, changes)
 
     def _edit_phrase(self, cluster: int, member: Member, wording: _Wording) -> Edit | None:
         """Only the core of a name or description is replaced, so what the mention adds about the entity stays."""
@@ -184,12 +186,14 @@ class Rewriter:
             return None
         if self.style == "brackets":
             end = rest[0] + 1 if is_possessive else end
-            return Edit(start, end, f"{self._typed(start, end, {})} [{wording.text}]", cluster, member)
+            return Edit(start, end, f"{self._typed(start, end, {})} [{wording.text}]", cluster, member, {})
         text = self.inflector.capitalised(wording.text, start, None)
         if is_possessive:
             plural = bool(own.plural if wording.plural is None else wording.plural)
-            return Edit(start, rest[0] + 1, self.inflector.possessive(text, plural=plural), cluster, member)
-        return Edit(start, end, self._before(end, text), cluster, member)
+            end, text = rest[0] + 1, self.inflector.possessive(text, plural=plural)
+        else:
+            text = self._before(end, text)
+        return Edit(start, end, text, cluster, member, dict.fromkeys(tokens.filled(start, end), "") | {start: text})
 
     def _may_stand_for(self, pronoun: Pronoun, wording: _Wording, cluster: int) -> bool:
         """A plural never stands for a singular pronoun, nor one person for a speaker and others."""

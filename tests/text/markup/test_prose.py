@@ -109,3 +109,33 @@ def test_without_the_setting_marks_stay_out_of_mentions():
 def test_an_unknown_markup_is_refused():
     with pytest.raises(SettingError, match="markup is one of"):
         pipeline(markup="rst")
+
+
+CUES = "1\n00:00:01,000 --> 00:00:02,000\nAcme says {}\n\n2\n00:00:02,000 --> 00:00:03,000\n{} it.\n"
+
+
+@pytest.mark.parametrize(
+    ("markup", "shape"),
+    [
+        ("subtitles", CUES),
+        ("subtitles", CUES.replace("\n", "\r\n")),
+        ("subtitles", "WEBVTT\n\n00:01.000 --> 00:02.000\nAcme says {}\n{} it."),
+        ("markdown", "> Acme says {}\n> {} it."),
+        ("markdown", "Acme says **{}** really [{}](they.md) it."),
+        ("html", "<p>Acme says {} <i>really</i>&nbsp;<b class='a b'>{}</b> it.</p>"),
+    ],
+)
+def test_the_markup_between_a_pronoun_and_its_verb_stays_in_place(markup, shape):
+    text = shape.format("they", "want")
+    find_prose(doc := BLANK(text), markup, BLANK.tokenizer)
+    doc.spans["coref_clusters_1"] = [doc.char_span(*re.search(word, text).span()) for word in ("Acme", "they")]
+    assert doc._.coref.resolved_text() == shape.format("Acme", "wants")
+    bracketed = "they \\[Acme\\]" if markup == "markdown" else "they [Acme]"
+    assert doc._.coref.resolved_text(style="brackets") == shape.format(bracketed, "want")
+
+
+def test_a_phrase_that_is_replaced_leaves_its_tags():
+    text = "<p>Acme grew. We like <a href='a b'>the big</a> <b>firm</b> now.</p>"
+    find_prose(doc := BLANK(text), "html", BLANK.tokenizer)
+    doc.spans["coref_clusters_1"] = [doc.char_span(*re.search(word, text).span()) for word in ("Acme", "the.*firm")]
+    assert doc._.coref.resolved_text(mentions="all") == "<p>Acme grew. We like <a href='a b'>Acme</a><b></b> now.</p>"
