@@ -49,9 +49,10 @@ def run(
     print(f"{'dev F1':8}" + "".join(f"{title:>10}" for title in _COLUMNS.values()))
     for name, figures in (("before", outcome.before), ("after", outcome.after)):
         print(f"{name:8}" + "".join(f"{100 * figures[key]['f']:10.2f}" for key in _COLUMNS))
-    print(printable(f"Use them with nlp.add_pipe('ilp_coref', config={ {'scores': str(output)} })"))
     if (loss := outcome.before["conll"]["f"] - outcome.after["conll"]["f"]) > 0:
         say(
             f"Warning: the scorers in {output} are worse on the dev data than {scores!r}, by {100 * loss:.2f} points "
             f"of CoNLL F1. Keep using {scores!r}, or add training data, or check --coverage."
         )
+    else:
+        print(printable(f"Use them with nlp.add_pipe('ilp_coref', config={ {'scores': str(output)} })"))

@@ -15,6 +15,7 @@ from .candidates import KINDS
 from .decoders import UNTUNED
 
 TUNING_FILE = "tuning.json"
+INHERITED = "ilp_coref_tuning"  # in the meta.json of scorers from `spacy train`: the tuning that they started with
 _NAMING = {"bias": -0.5, "joined_odds": 0.4, "belongs": 0.4, "name_belongs": 0.4}  # rough, for scorers with no fit
 
 
@@ -43,12 +44,13 @@ class Tuning:
 
 
 def read_tuning(folder: Path) -> Tuning:
-    """The tuning of the scorers in a folder."""
-    if not (path := folder / TUNING_FILE).exists():
+    """The tuning of the scorers in a folder: their own, or else the one that they inherited."""
+    if not (path := folder / TUNING_FILE).exists() and not (path := folder / "meta.json").exists():
         return Tuning()
     text = read_text(path)
     try:
-        return Tuning(**json.loads(text))
+        content = json.loads(text)
+        return Tuning(**(content if path.name == TUNING_FILE else content.get(INHERITED, {})))
     except (ValueError, TypeError, AttributeError) as error:
         raise ScorerError(f"{path} is no tuning: {error}. Write it anew with `ilpcoref tune --write`.") from None
 

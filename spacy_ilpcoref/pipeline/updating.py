@@ -47,6 +47,12 @@ class TrainsInner:
         """Fine-tune the scorers on the examples that have clusters. `coverage` is "links" if they state none."""
         losses = {} if losses is None else losses
         if not self.is_trainable:
+            if running_pipeline() and not self._trains_with_others():
+                warnings.warn(
+                    f"With scores='upstream', {self.name!r} has no scorers to train, and no component before it is "
+                    "trainable. Set 'scores' to 'bundled', 'fast' or a folder, or run `ilpcoref finetune`.",
+                    stacklevel=3,
+                )
             return losses
         validate_examples(examples := list(examples), f"{self.name}.update")
         labelled = [found for example in examples if (found := self._labelled(example, coverage)) is not None]

@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from string import Template
+
+from spacy.language import Language
 
 from ..errors import ScorerError
 from ..pipeline.inner import WEIGHTS, find_scorers
 from ..pipeline.sources import PACKAGE, scorer_configs, source_name
+from ..pipeline.tuning import INHERITED, read_tuning
 
 _TEMPLATE = Path(__file__).with_name("finetune.cfg")
 
 
-def config_text(scores: str, components: str = "") -> str:
+def config_text(scores: str, components: str = "", after_init: str = "null") -> str:
     """The config, with these blocks under [components]."""
     lang, scorers = scorer_configs(scores)
     template = Template(_TEMPLATE.read_text(encoding="utf-8"))
-    return template.safe_substitute(lang=lang, pipeline=json.dumps(list(scorers)), components=components)
+    pipeline = json.dumps(list(scorers))
+    return template.safe_substitute(lang=lang, pipeline=pipeline, components=components, after_init=after_init)
 
 
 def sourcing_config(scores: str) -> str:
@@ -26,9 +31,18 @@ def sourcing_config(scores: str) -> str:
     is_shipped = folder.parent == WEIGHTS
     if not is_shipped and not (folder / "meta.json").is_file():
         raise ScorerError(f"{folder} is no whole pipeline, which spaCy needs for a source. Use `ilpcoref finetune`.")
-    source = json.dumps(PACKAGE if is_shipped else folder.resolve().as_posix()).replace("$", "$$")
+    path = folder.resolve().as_posix()
+    source = json.dumps(PACKAGE if is_shipped else path).replace("$", "$$")
     blocks = (
         f'\n[components.{name}]\nsource = {source}\ncomponent = "{source_name(scores, name) if is_shipped else name}"\n'
         for name in names
     )
-    return config_text(scores, "".join(blocks))
+    callback = {"@callbacks": "spacy-ilpcoref.InheritTuning.v1", "scores": scores if is_shipped else path}
+    return config_text(scores, "".join(blocks), json.dumps(callback).replace("$", "$$"))
+
+
+def inherit_tuning(nlp: Language, *, scores: str) -> Language:
+    """Note the tuning of a set of scorers in the pipeline's meta, which spaCy saves with each checkpoint."""
+    scorer_configs(scores)
+    nlp.meta[INHERITED] = asdict(read_tuning(find_scorers(scores)))
+    return nlp

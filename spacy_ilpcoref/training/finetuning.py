@@ -29,10 +29,10 @@ from ..pipeline.encoder import Encoder
 from ..pipeline.inner import find_scorers
 from ..pipeline.memory import sharing_encodings
 from ..pipeline.sources import load_scorers, scorer_configs
-from ..pipeline.tuning import read_tuning, write_tuning
+from ..pipeline.tuning import Tuning, read_tuning, write_tuning
 from .config import config_text
 from .documents import AUTO, Documents, read_labelled
-from .tuning import fit
+from .tuning import ONLY_LINKS, fit
 
 _EPOCHS, _LEAST_STEPS, _MOST_STEPS = 12, 30, 2000
 _CHECKPOINTS = 6
@@ -63,6 +63,8 @@ def finetune(training: Path, dev: Path, output: Path, options: Options, report: 
     """Write the fine-tuned and tuned scorers to `output`, which must be new or empty, and appears only when whole."""
     if output.exists() and (not output.is_dir() or any(output.iterdir())):
         raise SettingError(f"{output} exists, and is not an empty folder. Remove it, or name another output.")
+    if blocking := next((path for path in output.parents if path.is_file()), None):
+        raise SettingError(f"{output} cannot be made, as {blocking} is a file. Name another output.")
     lang, components = scorer_configs(options.scores)
     start = read_tuning(find_scorers(options.scores))
     reading: dict[str, Any] = {"source": options.source, "encoding": options.encoding}
@@ -83,16 +85,17 @@ def finetune(training: Path, dev: Path, output: Path, options: Options, report: 
     config["training"] |= _schedule(documents, config, options.max_steps)
     nlp = _pipeline(config, options)
     reader = Documents(dev, coverage=str(dev_coverage), max_length=0, **reading)
+    singletons = any(len(entity) == 1 for document in held_out for entity in document.entities())
 
     with _new_folder(output) as (scratch, result), sharing_encodings():
         report("Scoring the dev data.")
         before = _figures(options.scores, options.scheme, reader, lang)
-        report(f"Training for {config['training']['max_steps']} steps.")
-        train(nlp, scratch, stdout=io.StringIO(), stderr=sys.stderr)
-        (scratch / DIR_MODEL_BEST).rename(result)
+        report(f"Training up to step {config['training']['max_steps']}.")
+        _train(nlp, scratch, start, singletons=singletons)
+        nlp.to_disk(result)
         write_tuning(start, result)
         if dev_coverage == Coverage.LINKS:
-            report("The decoder's weights and the calibration stay, as links alone cannot show a wrong link to them.")
+            report(ONLY_LINKS)
         else:
             report("Fitting the decoder's weights and the calibration.")
             fit(str(result), [reader], lambda line: None, lang=lang, write=True)
@@ -102,15 +105,19 @@ def finetune(training: Path, dev: Path, output: Path, options: Options, report: 
 
 def _describe(path: Path, documents: list[Document], coverage: Coverage) -> str:
     words, mentions = (sum(len(getattr(document, key)) for document in documents) for key in ("words", "mentions"))
-    return f"{path}: {len(documents)} documents, {words} words, {mentions} mentions, coverage '{coverage}'."
+    count = f"{len(documents)} document{'s' * (len(documents) != 1)}"
+    return f"{path}: {count}, {words} words, {mentions} mentions, coverage '{coverage}'."
 
 
 def _schedule(documents: list[Document], config: Any, steps: int | None) -> dict[str, int]:
-    """spaCy's loop saves only where it evaluates, so the last step must be such a place."""
+    """spaCy's loop saves only where it evaluates, so the last step must be such a place.
+
+    It counts steps from 0. That step gets the rate 0, so the first checkpoint is the scorers as they were.
+    """
     if steps is None:
         batches = sum(len(document.words) for document in documents) / config["training"]["batcher"]["size"]
         steps = _CHECKPOINTS * ceil(min(max(_EPOCHS * batches, _LEAST_STEPS), _MOST_STEPS) / _CHECKPOINTS)
-    config["training"]["optimizer"]["learn_rate"]["warmup_steps"] = steps // 20
+    config["training"]["optimizer"]["learn_rate"] |= {"warmup_steps": max(steps // 20, 1), "total_steps": steps + 1}
     every = next(size for size in range(ceil(steps / _CHECKPOINTS), steps + 1) if steps % size == 0)
     return {"max_steps": steps, "eval_frequency": every}
 
@@ -126,6 +133,21 @@ def _pipeline(config: Any, options: Options) -> Language:
         raise SettingError(f"The scorers {options.scores!r} are not neural. Fit them anew with `spacy train`.")
     encoders[0].scheme_number(options.scheme)
     return nlp
+
+
+def _train(nlp: Language, scratch: Path, tuning: Tuning, *, singletons: bool) -> None:
+    """Leave the scorers at the checkpoint whose clusters are best.
+
+    Best-first linking would be quicker to judge by, but its best checkpoint can be a bad one for the decoder.
+    """
+    own_weights = nlp.config["training"]["score_weights"]
+    resolver: Any = nlp.add_pipe("ilp_coref", config={"scores": "upstream", "singletons": singletons})
+    resolver.tuning = tuning
+    nlp.config["training"]["score_weights"] = dict.fromkeys(own_weights) | {"coref_conll_f": 1.0}
+    train(nlp, scratch, stdout=io.StringIO(), stderr=sys.stderr)
+    nlp.from_disk(scratch / DIR_MODEL_BEST)
+    nlp.remove_pipe("ilp_coref")
+    nlp.config["training"]["score_weights"] = own_weights
 
 
 def _figures(scores: str, scheme: str | None, corpus: Documents, lang: str) -> dict[str, Any]:

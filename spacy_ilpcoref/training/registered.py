@@ -1,6 +1,7 @@
 """The registered functions of training. Every `spacy.blank()` imports this module, so they import late."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,18 @@ from spacy.util import registry
 
 @registry.misc("spacy-ilpcoref.HubTable.v1")
 def hub_table(name: str, width: int, lowercase: bool, revision: str = "main") -> Any:
-    from .table import download_table
+    """A word-piece table, which is downloaded when training first needs it."""
+    from .table import HubTable
 
-    return download_table(name, width=width, lowercase=lowercase, revision=revision)
+    return HubTable(name, width=width, lowercase=lowercase, revision=revision)
+
+
+@registry.callbacks("spacy-ilpcoref.InheritTuning.v1")
+def inherit_tuning(scores: str) -> Callable:
+    """For `after_init`: what is trained starts with the decoder's weights, calibration and threshold of `scores`."""
+    from .config import inherit_tuning
+
+    return partial(inherit_tuning, scores=scores)
 
 
 @registry.readers("spacy-ilpcoref.Mixture.v1")

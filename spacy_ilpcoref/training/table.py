@@ -2,10 +2,25 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from ..errors import SettingError
 from ..ml.pieces import PieceTable
+
+
+class HubTable(PieceTable):
+    """The table of `download_table`, fetched at its first use, so that checking a config needs no network."""
+
+    def __init__(self, name: str, **options: Any) -> None:
+        self._download = partial(download_table, name, **options)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or "stored" in vars(self) or "_download" not in vars(self):
+            raise AttributeError(name)
+        super().__init__(self._download().stored)
+        return getattr(self, name)
 
 
 def download_table(name: str, *, width: int, lowercase: bool, revision: str) -> PieceTable:

@@ -46,6 +46,10 @@ CHOICES = {
 _ATTRIBUTE_CHOICES = (0.0, 0.3, 0.6, 1.2, 2.4)
 # These gain only together, so no change of one weight at a time would find them.
 _SECOND_START = {"pair_weight": 0.06, "pair_decay": 0.5, "blend": 0.25, "support_weight": 1.0}
+ONLY_LINKS = (
+    "The dev data has the coverage 'links', which cannot show a wrong link to an unmarked phrase. "
+    "So it does not tune the decoder's weights or the calibration."
+)
 _LEAST_GAIN, _LEAST_MENTIONS = 0.0005, 3  # a gain on dev that is smaller, or worth fewer mentions, is noise
 
 
@@ -158,16 +162,21 @@ def fit(
 ) -> Tuning:
     """Fit all of a set of scorers' tuning, starting from what they have. `write` stores it in their folder.
 
-    `effort` names one of EFFORTS, which then becomes part of the tuning.
+    `effort` names one of EFFORTS, which then becomes part of the tuning. A corpus of links alone is left out.
     """
     if effort is not None and effort not in EFFORTS:
         raise SettingError(f"The solver's effort is one of {list(EFFORTS)}, not {effort!r}.")
     folder = find_scorers(scores)
     before = read_tuning(folder)
     scored = [score_corpus(scores, path, lang=lang) for path in corpora]
-    weights = tune(scored, report, start=before.decoder | (EFFORTS[effort] if effort else {}))
-    calibration = calibrate(scored[0], decode(scored[0], _joint(weights)), prior=before.calibration)
-    fitted = replace(before, decoder=weights, calibration=calibration)
+    telling = [documents for documents in scored if all(d.coverage != Coverage.LINKS for d in documents)]
+    if len(telling) < len(scored):
+        report(ONLY_LINKS)
+    fitted = replace(before, decoder=before.decoder | (EFFORTS[effort] if effort else {}))
+    if telling:
+        weights = tune(telling, report, start=fitted.decoder)
+        calibration = calibrate(telling[0], decode(telling[0], _joint(weights)), prior=before.calibration)
+        fitted = replace(before, decoder=weights, calibration=calibration)
     if write:
         write_tuning(fitted, folder)
     return fitted

@@ -9,6 +9,7 @@ from spacy.cli.debug_data import debug_data
 from spacy.cli.train import train
 
 from spacy_ilpcoref.cli import main
+from spacy_ilpcoref.pipeline.tuning import Tuning, read_tuning, write_tuning
 
 NAMES = [("Marta", "Ines"), ("Olga", "Nadia"), ("Rosa", "Helen"), ("Ana", "Julia"), ("Irene", "Sara"), ("Eva", "Mia")]
 # No model links the verbs, so these links can only have been learned.
@@ -39,6 +40,9 @@ def test_a_few_marks_are_learned_and_the_rest_is_kept(folder, capsys, scores):
     before, after = conll_scores(printed.out)
     assert before < after and "coverage 'links'" in printed.err and "step    90" in printed.err
     assert "Warning" not in printed.err
+    shown = dict(re.findall(r"step +(\d+) .* dev score +(\S+)", printed.err))
+    best = re.search(r"scorers of step (\d+) are the best", printed.err)[1]
+    assert (before, after) == (float(shown["0"]), float(shown[best])) and after == max(map(float, shown.values()))
     doc = pipeline(scores="out")("Lena waved to Clara, and then Clara smiled.")
     assert sorted(texts_of(doc)) == [["Clara", "Clara"], ["waved", "smiled"]]
     assert {path.name for path in folder.iterdir()} == {"train.txt", "dev.txt", "out"}
@@ -64,6 +68,19 @@ def test_worse_scorers_come_with_a_warning(folder, capsys):
     printed = capsys.readouterr()
     before, after = conll_scores(printed.out)
     assert after < before and f"worse on the dev data than 'start', by {before - after:.2f}" in printed.err
+    assert "Use them" not in printed.out
+
+
+def test_training_that_only_harms_is_undone_with_a_warning(folder, capsys, monkeypatch):
+    def harm(self, optimizer):
+        self.model.set_param("bias", self.model.get_param("bias") - 1e6 * optimizer.learn_rate)
+
+    monkeypatch.setattr("spacy_ilpcoref.pipeline.mentions.MentionScorer.finish_update", harm, raising=False)
+    (folder / "dev.txt").write_text(OTHER.format(*NAMES[5]))
+    assert finetune("--max-steps", "1") == 0
+    printed = capsys.readouterr()
+    before, after = conll_scores(printed.out)
+    assert before == after > 0 and "step 0, which have learned nothing" in printed.err
 
 
 def test_the_scheme_stays_with_the_scorers(folder):
@@ -71,11 +88,18 @@ def test_the_scheme_stays_with_the_scorers(folder):
     assert spacy.load("out").get_pipe("ilp_coref_encoder").scheme == "ontonotes"
 
 
+def test_the_result_holds_the_scorers_alone(folder):
+    assert finetune("--max-steps", "1") == 0
+    saved = spacy.load("out")
+    assert "ilp_coref" not in saved.pipe_names and saved.config["training"]["score_weights"]["coref_pairwise_f"] == 1
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
         (["--output", "dev.txt"], "not an empty folder"),
         (["--output", "."], "not an empty folder"),
+        (["--output", "dev.txt/new/out"], "dev.txt is a file"),
         (["--scores", "nowhere"], "config.cfg is missing"),
         (["--scheme", "craft"], "know the schemes"),
         (["--dev", "absent.txt"], "cannot be read"),
@@ -110,9 +134,14 @@ def test_init_config_writes_what_spacy_checks_and_trains(folder, scores):
     assert ["waved", "smiled"] in texts_of(pipeline(scores="out/model-best")("Lena waved to Ada, and then Ada smiled."))
 
 
-def test_a_config_can_go_on_from_a_folder(folder):
+def test_a_config_goes_on_from_a_folder_and_its_tuning(folder, capsys):
     assert finetune("--max-steps", "1") == main(["init-config", "config.cfg", "--scores", "out"]) == 0
+    write_tuning(tuning := Tuning(decoder={"link_shift": -0.25}, threshold=0.125), folder / "out")
     overrides = {"paths.train": "train.txt", "paths.dev": "dev.txt", "training.max_steps": 1}
     train("config.cfg", "more", overrides=overrides)
+    assert "last evaluation is at step 0 of 1" in capsys.readouterr().err
+    assert pipeline(scores="more/model-best").get_pipe("ilp_coref").tuning == tuning
     assert main(["tune", "dev.txt", "--scores", "more/model-best", "--write"]) == 0
+    assert "coverage 'links'" in capsys.readouterr().err
+    assert read_tuning(folder / "more" / "model-best") == tuning
     assert offsets_of(pipeline(scores="more/model-best")("Marta sold her kayak."))

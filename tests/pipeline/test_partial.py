@@ -111,6 +111,8 @@ def test_update_says_when_it_has_nothing_to_learn():
     nlp = pipeline(scores="fast")
     with pytest.warns(UserWarning, match="coref_clusters_1"):
         assert nlp.update([example_of(nlp, TEXT)]) == {"ilp_coref": 0}
+    with pytest.warns(UserWarning, match="no scorers to train"):
+        pipeline(scores="upstream").update([example_of(nlp, CHANGED)])
     with pytest.raises(SettingError, match="one of"):
         nlp.update([example_of(nlp, CHANGED)], component_cfg={"ilp_coref": {"coverage": "all"}})
 
