@@ -162,6 +162,8 @@ class Coref:
     # Resolved text and pictures.
 
     def _rewriter(self, span: Span, *, name: Callable[[Cluster], str | None] | None = None, **options: Any) -> Rewriter:
+        if isinstance(span, Token):
+            raise SettingError(f"Give a Span and not a Token: doc[{span.i}:{span.i + 1}].")
         if language_of(self.doc) is None:
             raise SettingError(f"Resolved text needs word lists for {self.doc.lang_!r}, and the package has none.")
         if name is not None and not callable(name):

@@ -7,7 +7,7 @@ from itertools import islice
 from .data import LanguageData
 from .tokens import Tokens
 
-_CONTEXT = 7  # in words, on each side
+_CONTEXT = 9  # in words, on each side
 
 
 def is_fixed(tokens: Tokens, index: int, language: LanguageData) -> bool:

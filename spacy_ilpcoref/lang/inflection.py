@@ -15,11 +15,13 @@ class Inflector:
     def __init__(self, tokens: Tokens, language: LanguageData) -> None:
         self.tokens, self.language, self.rules = tokens, language, language.rewriting
 
-    def possessive(self, text: str, *, plural: bool) -> str:
-        """The possessive of a name, with the kind of apostrophe that the text has."""
+    def possessive(self, text: str, *, plural: bool, is_upper: bool = False) -> str:
+        """The possessive of a name, with the kind of apostrophe that the text has. `is_upper` tells of capitals."""
         forms = self.rules.possessive
         form = forms.get(f"plural in {text[-1]}" if plural else "") or forms.get("other", "{}")
-        return form.replace("'", self.tokens.apostrophe).format(text)
+        if text.endswith(tuple(form.format("").replace("'", mark) for mark in "'’")) and form != "{}":  # "McDonald's"
+            return text
+        return (form.upper() if is_upper and text.isupper() else form).replace("'", self.tokens.apostrophe).format(text)
 
     def capitalised(self, text: str, index: int, pronoun: Pronoun | None) -> str:
         """A name with a capital, if the mention at this token owes one to its place. "eBay" stays as it is."""
@@ -37,8 +39,12 @@ class Inflector:
         """
         tokens, language = self.tokens, self.language
         following = [*(tokens.lowers[i] for i in islice(tokens.onward(index + 1), 4)), "", ""]
+        if following[0] in self.rules.pro_nouns:
+            return False
         if language.may_follow_determiner(following[0]) and self._is_bound(index, corefers):
             return True
+        if self._has_complement(tokens.lower(index - 1, -1), following):
+            return False
         if scored is not None:
             return scored
         if tokens.lower(index - 1, -1) in self.rules.double_object_verbs:  # where taggers often err
@@ -50,6 +56,16 @@ class Inflector:
         if language.is_adverb(following[0]):  # "thanked her warmly" and "her lovely hat"
             return language.may_follow_determiner(following[1])
         return language.may_follow_determiner(following[0])
+
+    def _has_complement(self, verb: str, following: list[str]) -> bool:
+        """Whether the next word tells what an object does or is, as in "let her go" and "made her happy"."""
+        rules = self.rules
+        if following[1] == "-":
+            return False
+        if verb in rules.takes_infinitive and following[0] in rules.infinitives:
+            return True
+        is_last = not self.language.may_follow_determiner(following[1])
+        return verb in rules.takes_adjective and following[0] in rules.adjectives and is_last
 
     def _is_bound(self, index: int, corefers: Callable[[int], int | None]) -> bool:
         """Whether the verb's subject is the pronoun's own entity. As its object, the pronoun would be a reflexive."""

@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from ..document import Member
 from ..scores import PERSON_TYPES
 from .data import LanguageData, Pronoun
-from .noun_phrases import is_clause, is_plural, is_quantified, personal_name, short_end
+from .noun_phrases import apposed_name, is_clause, is_plural, is_quantified, personal_name, short_end
 from .phrases import guess_head, pronoun_of
+from .speech import speech_of
 from .tokens import Tokens
 
 _TOO_LONG = 10
@@ -49,6 +51,18 @@ class Namer:
             return member.head
         return places[guess_head([self.tokens.lowers[place] for place in places], 0, len(places), self.language)]
 
+    def heads(self, member: Member) -> set[int]:
+        """A mention's head, and that of a proper name which it is in apposition to, as in "the city of Leeds"."""
+        tokens, head = self.tokens, self.head(member)
+        places = tokens.filled(head, min(member.end, head + _TOO_LONG))
+        words = [tokens.words[place] for place in places]
+        if len(words) < 3:
+            return {head}
+        if words[0].lower() in self.rules.named_places and words[1] == speech_of(self.language).partitive:
+            return {head, places[-1]} if all(word[0].isupper() for word in words[2:]) else {head}
+        apposed = apposed_name(words, 0, short_end([word.lower() for word in words], 0, self.language), self.language)
+        return {head, places[apposed[1] - 1]} if apposed and member.label in PERSON_TYPES else {head}
+
     def rank(self, members: Sequence[Member]) -> list[Name]:
         """The mentions that can take a pronoun's place, the best first.
 
@@ -59,6 +73,8 @@ class Namer:
         pronouns = [self.pronoun(member) for member in members]
         found = (self.name(member) for member, pronoun in zip(members, pronouns) if pronoun is None)
         names = [name for name in found if name and (name.proper or not self._is_predicate(name.member, ends))]
+        usual = {self.key(name) for name in names if not words[name.head].isupper()}  # "Acme" goes before "ACME"
+        names = [name for name in names if not words[name.head].isupper() or self.key(name) not in usual]
         lasts = Counter(words[name.end - 1].lower() for name in names)
         numbers = Counter(pronoun.number for pronoun in pronouns if pronoun and pronoun.person)
         commonest = max(lasts.values(), default=0)
@@ -102,18 +118,25 @@ class Namer:
         places = tokens.filled(member.start, member.end)
         while places and tokens.words[places[0]] in _EDGE_MARKS:
             del places[0]
+        if len(places) > 1 and tokens.lowers[places[0]] in self.rules.focus_words and self._owes_no_capital(places[0]):
+            del places[0]
         words, lowers = [tokens.words[i] for i in places], [tokens.lowers[i] for i in places]
         if not any(word[0].isalnum() for word in words):
             return None
         head = self.head(member)
         head = places.index(head) if head in places else guess_head(lowers, 0, len(lowers), language)
         end = short_end(lowers, head, language)
+        if member.label in PERSON_TYPES and (apposed := apposed_name(words, head, end, language)):
+            first, last = places[apposed[0]], places[apposed[1] - 1]
+            inner = self.name(member._replace(start=first, end=last + 1, head=last))
+            return inner and inner._replace(member=member)
         while end > 1 and (lowers[end - 1] in language.possessive_markers or lowers[end - 1] in _EDGE_MARKS):
             end -= 1
         head = min(head, end - 1)
         proper = words[head][0].isupper() and not self.is_common_word(places[head])
         proper = proper and lowers[0] not in self.rules.made_definite
         is_title = proper and words[0][0].isupper() and len(words) > 1 and not tokens.starts_sentence(places[0])
+        is_title = is_title and lowers[0] not in self.rules.distributives  # as a contract writes "(a) Each Party"
         if not is_title and (is_quantified(lowers[:end], language) or self._is_clause(member, places, head, end)):
             return None
         start = 0
@@ -122,11 +145,27 @@ class Namer:
         is_unbalanced = lowers[start:end].count('"') % 2 or lowers[start:end].count("(") != lowers[start:end].count(")")
         if end - start > _TOO_LONG or is_unbalanced or (end - start == 1 and pronoun_of(words[start], language)):
             return None
+        if proper and end == len(places) - 1 and self._owns_its_marker(member, places[-1]):
+            end += 1
         first, last = places[start], places[end - 1]
         if _MARKUP.search(tokens.text(first, last + 1).removesuffix(tokens.spellings[last].after)):
             return None
         plural = is_plural(lowers[start:end], language, proper=proper)
         return Name(member, first, last + 1, places[head], proper, plural)
+
+    def _owes_no_capital(self, index: int) -> bool:
+        return self.tokens.words[index].islower() or (
+            self.tokens.starts_sentence(index) and self.tokens.words[index] not in self.tokens.capitalised
+        )
+
+    def _owns_its_marker(self, member: Member, last: int) -> bool:
+        """Whether a possessive marker is part of a name, as it is where "McDonald's" is the subject of a verb."""
+        tokens, language = self.tokens, self.language
+        if tokens.lowers[last] not in language.possessive_markers or member.label in PERSON_TYPES:
+            return False
+        verb, after, *_ = *(tokens.lowers[i] for i in islice(tokens.onward(last + 1), 2)), "", ""
+        is_past = self.rules.is_past(verb) and not language.may_follow_determiner(after) and after != "-"
+        return is_past or verb in language.copulas or verb in self.rules.finite_verbs
 
     def _is_clause(self, member: Member, places: list[int], head: int, end: int) -> bool:
         tokens = self.tokens

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from .data import LanguageData
 from .phrases import guess_head
@@ -74,6 +75,8 @@ def personal_name(words: list[str], head: int, language: LanguageData) -> tuple[
     while end < len(words) and words[end][0].isupper():
         end += 1
     lowers = [word.lower() for word in words]
+    if (after_office := _after_office(words[:end], language)) and language.coordinators.isdisjoint(lowers):
+        return after_office, end
     described = any(word in language.function_words for word in lowers[:head])
     listed = any(word in language.coordinators for word in lowers)
     follows_a_name = any(word[0].isupper() for word in words[1:start])
@@ -85,6 +88,34 @@ def personal_name(words: list[str], head: int, language: LanguageData) -> tuple[
     if not has_affiliation or lowers[end - 1] in language.titles:  # "Crown Prince of Norway" is all one name
         end = len(words)
     return start, end
+
+
+def _after_office(words: list[str], language: LanguageData) -> int:
+    """Where a full name starts after an office, as in "Treasury Secretary Ana Holt", or 0. A lone title stays."""
+    rules, start = language.rewriting, len(words)
+    while start and words[start - 1].lower() not in rules.offices:
+        start -= 1
+        if not words[start][0].isupper() and words[start] not in rules.name_particles | {"-"}:
+            return 0
+    is_title = start == 1 and words[0].lower() in language.titles and words[0][0].isupper()
+    return start if len(words) - start > 1 and words[start][0].isupper() and not is_title else 0
+
+
+def apposed_name(words: list[str], head: int, end: int, language: LanguageData) -> tuple[int, int] | None:
+    """The name in "her deputy, Tom Berg,", whose description has this head and this end."""
+    if words[end : end + 1] != [","] or not words[head].islower():
+        return None
+    name = list(
+        takewhile(lambda word: word not in (",", "(") and word not in language.possessive_markers, words[end + 1 :])
+    )
+    is_name = all(word[0].isupper() or word in language.rewriting.name_particles | {"-"} for word in name)
+    if not name or not is_name or not name[-1][0].isupper() or name[0].lower() in language.pronouns:
+        return None
+    rest = words[end + 1 + len(name) :]
+    is_owner = len(rest) > 1 and rest[0] in language.possessive_markers  # "her deputy, Tom's brother"
+    is_address = words[end - 1][0].isupper() and len(name) == 1  # "a man from Austin, Texas"
+    is_listed = not language.coordinators.isdisjoint([*words[:end], *rest[:3]])
+    return None if is_owner or is_address or is_listed else (end + 1, end + 1 + len(name))
 
 
 def short_end(lowers: list[str], head: int, language: LanguageData) -> int:

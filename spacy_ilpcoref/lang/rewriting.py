@@ -26,7 +26,11 @@ class RewritingData:
         self.plural_ending, self.plurals = pattern("plural_ending"), words("plurals")
         self.singulars, self.either_number = words("singulars"), words("either_number")
         self.singular_words = words("singular_words")
+        self.offices, self.name_particles = words("offices"), words("name_particles")
+        self.focus_words, self.named_places = words("focus_words"), words("named_places")
+        self.distributives = words("distributives")
         # Verbs.
+        self.finite_verbs = words("finite_verbs")  # that are never nouns
         self.contractions: dict[str, list[str]] = data.get("contractions", {})
         self.always_perfect, self.perfect_lemma = words("always_perfect"), data.get("perfect_lemma", "")
         self.singular_verbs: dict[str, str] = data.get("singular_verbs", {})
@@ -34,11 +38,14 @@ class RewritingData:
         self.modals, self.pasts, self.past_ending = words("modals"), words("pasts"), pattern("past_ending")
         self.present_or_past, self.present_or_participle = words("present_or_past"), words("present_or_participle")
         self.not_present, self.also_verbs = pattern("not_present"), words("also_verbs")
-        self.linking_verbs = words("linking_verbs")
-        self.negations = words("negations")
+        self.linking_verbs, self.present_participle = words("linking_verbs"), pattern("present_participle")
+        self.own_verbs = words("own_verbs")  # those that a coordinated subject never has
+        self.negations, self.semi_modals = words("negations"), words("semi_modals")
+        self.takes_infinitive, self.infinitives = words("takes_infinitive"), words("infinitives")
+        self.takes_adjective, self.adjectives = words("takes_adjective"), words("adjectives")
         self.double_object_verbs, self.dative = words("double_object_verbs"), words("dative")
         # Pronouns.
-        self.dual = words("dual")
+        self.dual, self.pro_nouns = words("dual"), words("pro_nouns")
         self.capitalised_pronouns = words("capitalised_pronouns")
         self.idioms = re.compile("|".join(f"(?: {idiom} )" for idiom in data.get("idioms", ())) or "(?!)")
 

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import re
-from itertools import islice
+from itertools import islice, takewhile
 
 from .data import LanguageData, Pronoun
+from .noun_phrases import is_plural
+from .speech import speech_of
 from .tokens import Tokens
 
 Changes = dict[int, str]  # the new word of each token that changes
 _LONGEST_CLAUSE = 25  # in words
+_LONGEST_CONJUNCT = 4
 _CLAUSE_ENDS = frozenset(".!?;:")
 
 
@@ -25,10 +28,22 @@ class Verbs:
 
     def agree(self, index: int, pronoun: Pronoun, *, plural: bool) -> Changes | None:
         """What must change when a name of this number replaces the pronoun, or None if the words do not tell."""
+        changes_number = not plural and (pronoun.person, pronoun.number) != ("3", "singular")
+        if changes_number and self._is_counted(index):
+            return None
         if "subject" not in pronoun.roles or not self.rules.singular_verbs:
             return {}
-        changes_number = not plural and (pronoun.person, pronoun.number) != ("3", "singular")
+        if changes_number and (is_joined := self._is_joined(index, pronoun)) is not False:
+            if is_joined is None and self._agree(index, pronoun, plural, True) != {}:
+                return None
+            changes_number, plural = False, True
+        changes = self._agree(index, pronoun, plural, changes_number)
+        return changes and {place: self._cased(place, word) for place, word in changes.items()}
+
+    def _agree(self, index: int, pronoun: Pronoun, plural: bool, changes_number: bool) -> Changes | None:
         if (changes_number or pronoun.person != "3") and self._has_more_agreement(index, pronoun, plural):
+            return None
+        if changes_number and self._has_plural_predicate(index):
             return None
         if self.is_contraction(index + 1):
             return self._in_full(index + 1, changes_number)
@@ -40,6 +55,54 @@ class Verbs:
         if "object" in pronoun.roles and not self._is_subject(index, verb):
             return {} if self._is_object(index, verb) else None
         return None if verb is None else self._singular(verb)
+
+    def _cased(self, index: int, word: str) -> str:
+        typed = self.tokens.words[index]
+        return word.upper() if typed.isupper() else word.capitalize() if typed[0].isupper() else word
+
+    def _is_counted(self, index: int) -> bool:
+        """Whether a pronoun is the whole that a part is taken from, as in "one of them"."""
+        of, count, *_ = *(self.tokens.lowers[i] for i in islice(self.tokens.onward(index - 1, -1), 2)), "", ""
+        rules = self.rules
+        return of in rules.partitive and (count in rules.quantifiers or rules.is_numeral(count))
+
+    def _is_joined(self, index: int, pronoun: Pronoun) -> bool | None:
+        """Whether a pronoun is only one part of its subject, as in "Ana and I agree". None is for "may be"."""
+        tokens, language, conjunction = self.tokens, self.language, self.rules.conjunction
+        if tokens.lower(index + 1) == conjunction and self._inverted(index) is not None:  # "Do you and Ana agree?"
+            return True
+        before = list(islice(tokens.onward(index - 1, -1), _LONGEST_CONJUNCT + 2))
+        if len(before) < 2 or tokens.lowers[before[0]] != conjunction:
+            return False
+        if tokens.lower(index + 1) in self.rules.own_verbs:  # "and I am"
+            return False
+        openers = language.conjunctions | language.coordinators | language.relatives
+        other = list(takewhile(lambda i: tokens.words[i][0].isalnum() and tokens.lowers[i] not in openers, before[1:]))
+        if not other:
+            return False
+        words = [tokens.lowers[i] for i in reversed(other)]
+        is_named = tokens.words[other[0]] in tokens.capitalised or words[-1] in language.pronouns
+        is_described = len(words) == 2 and words[0] in language.definite and language.may_follow_determiner(words[1])
+        if is_described or (is_named and all(tokens.words[i][0].isupper() or len(other) == 1 for i in other)):
+            is_in_list = tokens.lower(other[-1] - 1, -1) == conjunction  # "I met Ana and Bo and I like them"
+            return True if tokens.starts_sentence(other[-1]) or (pronoun.person != "3" and not is_in_list) else None
+        # Between "I think Ana and I agree" and "I saw Ana and I like her", only a parser could tell.
+        is_person = tokens.words[other[0]][0].isupper() or not language.definite.isdisjoint(words[-2:-1])
+        is_ended = words[-1] in speech_of(language).openers
+        return None if is_person and not is_ended and (pronoun.person != "3" or len(other) == 1) else False
+
+    def _has_plural_predicate(self, index: int) -> bool:
+        """Whether a plural noun says what the subject is, as in "they are good engineers"."""
+        language, verb = self.language, self._after_adverbs(index + 1)
+        if verb is None or self.tokens.lowers[verb] not in language.copulas:
+            return False
+        if (start := self._after_adverbs(verb + 1)) is None:
+            return False
+        words = [self.tokens.lowers[i] for i in islice(self.tokens.onward(start), _LONGEST_CONJUNCT)]
+        noun = list(takewhile(language.may_follow_determiner, words[words[0] in language.definite :]))
+        if not noun or language.is_participle(noun[0]) or self.rules.present_participle.search(noun[0]):
+            return False
+        return noun[-1].isalpha() and bool(is_plural(noun, language, proper=False))
 
     def _after_adverbs(self, index: int) -> int | None:
         places = list(islice(self.tokens.onward(index), 8))
@@ -105,10 +168,15 @@ class Verbs:
         return is_plain and tag in ("", "VERB", "AUX") and not self.rules.not_present.search(word)
 
     def _singular(self, index: int) -> Changes | None:
-        word, typed, rules = self.tokens.lowers[index], self.tokens.words[index], self.rules
+        word, rules = self.tokens.lowers[index], self.rules
         if word in rules.singular_verbs:
-            form = rules.singular_verbs[word]
-            return {} if form == word else {index: form.capitalize() if typed[0].isupper() else form}
+            return {} if rules.singular_verbs[word] == word else {index: rules.singular_verbs[word]}
+        if self.tokens.texts[index + 1 : index + 2] == ["-"] and all(
+            map(self.tokens.is_attached, (index + 1, index + 2))
+        ):
+            return self._singular(index + 2)  # "co-own"
+        if word in rules.semi_modals and self.tokens.lower(index + 1) in rules.negations:
+            return {}
         if word in rules.present_or_past:
             return None
         if word in rules.modals or rules.is_past(word):

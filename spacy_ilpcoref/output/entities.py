@@ -28,6 +28,7 @@ class Entities:
         self._parts: dict[int, list[Part]] = {}
         self._ends: dict[int, dict[int, int]] = {}
         self._mains: dict[int, int] = {}
+        self._singulars: dict[int, bool] = {}
 
     @cached_property
     def labels(self) -> list[str]:
@@ -37,6 +38,14 @@ class Entities:
     def is_person(self, cluster: int) -> bool:
         """Whether a cluster has the type of people, in any of the usual sets of types."""
         return self.labels[cluster] in PERSON_TYPES
+
+    def is_singular(self, cluster: int) -> bool:
+        """Whether more of a cluster's personal pronouns are singular than plural."""
+        if cluster not in self._singulars:
+            pronouns = filter(None, map(self.namer.pronoun, self.index.members[cluster]))
+            numbers = Counter(pronoun.number for pronoun in pronouns if pronoun.person)
+            self._singulars[cluster] = numbers["singular"] > numbers["plural"]
+        return self._singulars[cluster]
 
     def ends(self, cluster: int) -> dict[int, int]:
         """The start of each of a cluster's mentions, by its end."""
@@ -97,7 +106,8 @@ class Entities:
     def _by_head(self) -> dict[int, list[tuple[int, Member]]]:
         found: dict[int, list[tuple[int, Member]]] = {}
         for cluster, member in self.index.within(0, len(self.tokens)):
-            found.setdefault(self.namer.head(member), []).append((cluster, member))
+            for head in self.namer.heads(member):
+                found.setdefault(head, []).append((cluster, member))
         return found
 
     def named_by(self, start: int, end: int) -> int | None:

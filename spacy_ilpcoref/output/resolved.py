@@ -83,7 +83,8 @@ class Rewriter:
             raise SettingError(f"min_confidence is a probability from 0 to 1, such as 0.8, not {min_confidence!r}.")
         self.doc, self.entities, self.index, self.tokens = doc, entities, entities.index, entities.tokens
         self.choice, self.least, self.style, self.choose = mentions, min_confidence, style, name
-        self.labels = [labels] if isinstance(labels, str) else labels
+        labels = [labels] if isinstance(labels, str) else labels
+        self.labels = None if labels is None else {label.casefold() for label in labels}
         self.language, self.namer = entities.language, entities.namer
         self.inflector, self.verbs = Inflector(self.tokens, self.language), Verbs(self.tokens, self.language)
         self._chosen: dict[int, tuple[str | None, bool]] = {}
@@ -141,7 +142,7 @@ class Rewriter:
         least = self.index.notes[cluster].threshold if self.least is None else self.least
         is_linked = member.is_linked or (member.naming is None and member.confidence == 1)  # as format 1 stored it
         is_sure = is_linked or self.entities.confidence(cluster, member) >= least
-        return is_sure and (self.labels is None or member.label in self.labels)
+        return is_sure and (self.labels is None or member.label.casefold() in self.labels)
 
     def _edit(self, cluster: int, member: Member, inside: frozenset[int]) -> Edit | None:
         tokens, pronoun, name = self.tokens, self.namer.pronoun(member), self.entities.name(cluster)
@@ -161,7 +162,7 @@ class Rewriter:
         text = self.inflector.capitalised(wording.text, start, pronoun)
         plural = pronoun.number == "plural" if wording.plural is None else wording.plural
         if self._is_possessive(cluster, start, member, pronoun):
-            text = self.inflector.possessive(text, plural=plural)
+            text = self.inflector.possessive(text, plural=plural, is_upper=tokens.words[start].isupper())
             return Edit(start, end, text, cluster, member, {start: text})
         if (changes := self.verbs.agree(start, pronoun, plural=plural)) is None:
             return None
@@ -270,9 +271,9 @@ class Rewriter:
         name, given, inside = self.entities.name(cluster), self.index.notes[cluster].name, inside | {cluster}
         if self._is_chosen(cluster):
             chosen = self._chosen[cluster][0]
-            return None if chosen is None else _Wording(chosen, self.namer.number_of(chosen))
+            return None if chosen is None else _Wording(chosen, self._number(cluster, chosen))
         if given:
-            return _Wording(given, self.namer.number_of(given))
+            return _Wording(given, self._number(cluster, given))
         if name is None:
             parts = self.entities.parts(cluster)
             names = [self._wording(part, inside) for part in parts] if inside.isdisjoint(parts) else []
@@ -280,6 +281,10 @@ class Rewriter:
             return _Wording(self.namer.join(texts), True) if texts and len(texts) == len(parts) else None
         plural = True if name.plural is None and self.entities.parts(cluster) else name.plural
         return _Wording(self._words(name, inside), plural)
+
+    def _number(self, cluster: int, name: str) -> bool | None:
+        """A name that was given to one person or thing is singular, even if it ends like a plural, as "lars" does."""
+        return False if self.entities.is_singular(cluster) else self.namer.number_of(name)
 
     def _words(self, name: Name, inside: frozenset[int]) -> str:
         """A name's text, with its own pronouns resolved."""
