@@ -104,7 +104,7 @@ def test_a_span_is_resolved_with_the_whole_document(doc):
 
 def test_least_confidence_and_edits(nlp):
     doc = nlp("Marta sold the kayak. She was sad about Tom.")
-    confidence = doc[5]._.coref.confidences[1]
+    confidence = doc._.coref.replacements(min_confidence=0)[0].confidence
     assert doc._.coref.resolved_text(min_confidence=confidence) != doc.text
     assert doc._.coref.resolved_text(min_confidence=confidence + 0.0001) == doc.text
     doc.spans["coref_clusters_1"] = [doc[5:6], doc[9:10]]
