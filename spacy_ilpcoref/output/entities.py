@@ -40,11 +40,11 @@ class Entities:
         return self.labels[cluster] in PERSON_TYPES
 
     def is_singular(self, cluster: int) -> bool:
-        """Whether more of a cluster's personal pronouns are singular than plural."""
+        """Whether most of a cluster's personal pronouns may be singular."""
         if cluster not in self._singulars:
             pronouns = filter(None, map(self.namer.pronoun, self.index.members[cluster]))
             numbers = Counter(pronoun.number for pronoun in pronouns if pronoun.person)
-            self._singulars[cluster] = numbers["singular"] > numbers["plural"]
+            self._singulars[cluster] = numbers.total() > 2 * numbers["plural"]
         return self._singulars[cluster]
 
     def ends(self, cluster: int) -> dict[int, int]:

@@ -16,6 +16,7 @@ from .base import MentionSpans
 
 REASON = "speakers"
 _SOME_SPEAKER, _SOME_ADDRESSEE = "(an unknown speaker)", "(an unknown addressee)"
+_INTERVIEW = frozenset("qa")
 
 
 @registry.misc("spacy-ilpcoref.Speakers.v1")
@@ -101,6 +102,8 @@ class _Identities:
         is_among_many = turn.addressee is None and len(self.taking_turns) > 2
         if turn.addressee is None and speaker and len(self.taking_turns) == 2:
             addressee = min(self.taking_turns - {speaker})
+        if turn.addressee is None and speaker in _INTERVIEW <= self.taking_turns:  # whoever else speaks up
+            addressee = min(_INTERVIEW - {speaker})
         found = () if addressee else vocatives(mentions, turn.start, turn.end, self.names)
         called = [(place, self._person(person)) for place, person in found if self._person(person) != speaker]
         for index in self._pronouns(number):
@@ -183,6 +186,7 @@ class _Identities:
         names = {self._person(self.talk.turns[number].speaker): name for number, name in self.talk.hinted.items()}
         with_mentions = set(self.labels.values())
         for start, end, person in self.talk.labels:
-            if is_role(person, language) or person not in with_mentions:
-                names.setdefault(self._person(person), " ".join(words.texts[start:end]))
+            label = " ".join(words.texts[start:end])
+            if is_role(person, language) or person not in with_mentions or (label.islower() and "@" not in label):
+                names.setdefault(self._person(person), label[0] if person in _INTERVIEW else label)
         self.facts.given_names |= {anchors[person]: name for person, name in names.items() if person in anchors}

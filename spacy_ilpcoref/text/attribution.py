@@ -32,8 +32,10 @@ class Attribution(NamedTuple):
 def attribute(mentions: Mentions, may_speak: Sequence[bool]) -> list[Attribution | None]:
     """The speaker of each of the words' quotations. `may_speak` tells which mentions are people or organizations."""
     text = _Narration(mentions, may_speak)
-    lead_ins = enumerate(map(text.lead_in, range(len(text.quotations))))
-    found = [lead if lead and lead.is_sure else text.tag(number) or lead for number, lead in lead_ins]
+    found: list[Attribution | None] = []
+    for number in range(len(text.quotations)):
+        lead = text.lead_in(number, follows_tag=bool(found and found[-1] and found[-1].sign == "tag"))
+        found.append(lead if lead and lead.is_sure else text.tag(number) or lead)
     for number in range(1, len(found)):
         if not found[number] and (before := found[number - 1]) and text.continues(number):
             is_sure = before.is_sure and text.is_sure(number)
@@ -183,14 +185,14 @@ class _Narration:
         start = self.quotations[number].start
         return range(max(self._sentence(start - 1).start, start - self.gap(number)), start) if start else range(0)
 
-    def lead_in(self, number: int) -> Attribution | None:
-        """The clause that runs into it: `Ilse said, "No."`."""
+    def lead_in(self, number: int, *, follows_tag: bool) -> Attribution | None:
+        """The clause that runs into it: `Ilse said, "No."`. `follows_tag` is whether a tag told the speaker before."""
         before = self._before(number)
         if not before or (last := self._texts[before[-1]]) in ".!?" or last == "...":
             return None
         if self._paragraphs[before[-1]] != self._paragraphs[before.stop] and last not in _PAUSES:
             return None
-        if number and before.start < self._after(number - 1).stop and self.tag(number - 1):
+        if follows_tag and before.start < self._after(number - 1).stop:
             return None  # it is the tag of the one before
         source = self._speech.source
         if source and self._lowers[before.start : before.start + len(source)] == source:

@@ -18,7 +18,7 @@ _LINE = re.compile(r"(?P<quoted>(?: {0,3}>)*) ?(?P<text>[^\r\n\f\u2028\u2029]*)(
 _ITEM = re.compile(
     r"\s*(?:[-*+•◦▪‣●·–☐☑✓]\s|[•◦▪‣●]|\(?(?:\d\d?|[a-z]|[ivx]{2,4})[.)]\s|\d\d?(?:\.\d\d?)+\.?\s+[A-Z]|\[[ xX]\]\s)"
 )
-_ALONE = re.compile(r"\s*(?:#{1,6}\s|\||[-=_*~]{3,})")  # a heading, a row of a table, or a rule
+_ALONE = re.compile(r"\s*(?:#{1,6}\s|\||[-=_*~]{3,}|[♪♫])")  # a heading, a row of a table, a rule, or a song
 _FINISHED = re.compile(r"[.!?…。！？][\"'”’)\]]*$")
 _FULL = 0.7  # a wrapped line, with the next word, is at least this share of the longest in its paragraph
 _NARROWEST, _WIDEST = 30, 140  # the columns between which people wrap their text

@@ -34,6 +34,8 @@ class _Message:
     recipient: Named | None = None
     has_start: bool = False  # whether a header, an attribution or a greeting opens it
     is_reply: bool = False
+    subject: tuple[int, int] | None = None  # if it says "I" or "you"
+    has_own_subject: bool = True  # and not one after "Re:" or "Fwd:"
     answer: _Message | None = None  # the message that quotes it
     is_signed: bool = False
     lines: list[Line] = field(default_factory=list)
@@ -58,6 +60,8 @@ def _turns(message: _Message) -> Iterator[Turn]:
     if author or recipient or (answer and answer.author):
         people = (author.person if author else "", recipient.person if recipient else "")
         yield from (Turn(line.start, line.end, *people) for line in message.lines)
+        if message.subject:
+            yield Turn(*message.subject, *(people if message.has_own_subject else ("", "")))
 
 
 class _Reader:
@@ -118,6 +122,10 @@ class _Reader:
         )  # then ";" parts people
         message.recipient = self._mailbox(*values["recipient"], is_one=is_inverted) if "recipient" in values else None
         message.is_reply = "subject" in values and bool(self._speech.reply.match(self._text, *values["subject"]))
+        subject = self._text[slice(*values.get("subject", (0, 0)))]
+        pronouns = filter(None, map(self._language.pronouns.get, re.findall(r"\w+", subject.lower())))
+        if any(pronoun.person in ("1", "2") for pronoun in pronouns):
+            message.subject, message.has_own_subject = values["subject"], not re.match(r"\w{2,3} ?:", subject)
         return count
 
     def _attribution(self, lines: Sequence[Line]) -> int:

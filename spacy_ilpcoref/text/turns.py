@@ -11,13 +11,14 @@ from typing import NamedTuple
 from ..lang import LanguageData
 from ..lang.speech import speech_of
 from ..lang.titles import name_key
-from .labels import Label, bare_label_at, given_name, label_above, label_at
+from .labels import Label, bare_label_at, given_name, label_above, label_at, word_alone
 from .lines import Layout, Line
 
 _NEXT_ON_LINE = re.compile(r"(?<=[.?!…\"”])[ \t]+(?=[^\W\d_a-z])|[ \t]+(?=\[)")
 _INTERRUPTION = re.compile(
-    r"\s*(?:#{1,6}\s|[-=_*]{3,}|>>|[-–]\s*\w)"
+    r"\s*(?:#{1,6}\s|[-=_*]{3,}|>>|[-–]\s*\w|[♪♫])"
 )  # a heading, a rule, or another's unlabelled turn
+_UNLABELLED = re.compile(r"\s*(?:>>|[-–]\s*\w|[♪♫])")  # the last of those, or a song
 _OPENING = 200  # characters
 _SPARSE = 4  # a text with more lines than this for each label is prose
 
@@ -46,7 +47,8 @@ def person_key(name: str, language: LanguageData) -> str:
 
 def is_role(key: str, language: LanguageData) -> bool:
     """Whether a label is one such as "doctor", "Speaker 2" or "B", and no name."""
-    return len(key) == 1 or not speech_of(language).roles.isdisjoint(re.findall(r"[^\W\d]+", key))
+    words = re.findall(r"[^\W\d]+", key)
+    return len(key) == 1 or (bool(key) and not words) or not speech_of(language).roles.isdisjoint(words)
 
 
 def find_turns(
@@ -83,13 +85,26 @@ def find_turns(
         end = _turn_end(lines, number, label, limit, is_long=is_transcript or label.is_timed)
         is_known = speech_of(language).crowds.isdisjoint(key.split()) or key[-1].isdecimal()
         turns.append(Turn(label.speech, max(end, label.speech), key if is_known else ""))
+        turns += _unlabelled(lines, number, end, limit) if is_transcript or label.is_timed else []
         names += [Named(label.start, label.end, key)] if is_known else []
     return turns, names
+
+
+def _unlabelled(lines: Sequence[Line], number: int, end: int, limit: int) -> Iterator[Turn]:
+    """The lines between a turn and the next label that a dash gives to somebody else. After a colon they are a list."""
+    for index in range(number + 1, len(lines)):
+        line, before = lines[index], lines[index - 1]
+        if line.end > limit or (before.end == end and before.text.endswith(":")):
+            break
+        if line.start >= end and _UNLABELLED.match(line.text):
+            yield Turn(line.start, line.end, "", "")
 
 
 def _keys(text: str, labels: Sequence[Label], language: LanguageData) -> list[str]:
     """The person of each label. "Reyes, Tom" is "Reyes", unless there is a "Reyes, Ana" too."""
     names = [(given_name(text, label), label.name) for label in labels]
+    if any(re.fullmatch(r"Q\d+", name) for _, name in names):  # the numbers count questions, and not people
+        names = [(given, re.sub(r"(?<=^[QA])\d+$", "", name)) for given, name in names]
     bearers = Counter(name for given, name in set(names) if given)
     return [person_key(f"{given} {name}" if bearers[name] > 1 else name, language) for given, name in names]
 
@@ -140,11 +155,15 @@ def _bare_labels(text: str, lines: Sequence[Line], language: LanguageData) -> li
     """The labels without a colon or a time. Most must recur, two must say "I" or "you", and they must alternate."""
     shaped = enumerate(bare_label_at(text, line.start, line.end) for line in lines)
     found = [(number, label) for number, label in shaped if label and label.is_capitalised]
-    names = [label.name for _, label in found]
+    names = [label.name.casefold() for _, label in found]
     returns = sum(first == third != second for first, second, third in zip(names, names[1:], names[2:]))
     recurring = sum(count for count in Counter(names).values() if count > 1)
     talking = {label.name for number, label in found if _is_personal(text, lines, number, label, language)}
-    return found if returns and 2 * recurring >= len(found) and len(talking) > 1 else []
+    if not returns or 2 * recurring < len(found) or len(talking) < 2:
+        return []
+    alone = enumerate(word_alone(text, line.start, line.end) for line in lines)
+    roles = {n: label for n, label in alone if label and label.is_capitalised and is_role(label.name.lower(), language)}
+    return sorted((roles | dict(found)).items())
 
 
 def _later_on_line(text: str, first: Label, end: int, language: LanguageData) -> list[Label]:
@@ -174,6 +193,8 @@ def _speakers(
     doubtful: dict[str, list[Named]] = {}
     for label, key in zip(labels, keys):
         words = re.findall(r"[^\W\d]+", key)
+        if not words and label.is_timed:  # a telephone number
+            sure.add(key)
         if not words or (len(key) == 1 and not _has_partner(label, key, counts)):
             continue
         if len(key) == 1 or words[-1] in speech.roles - {"a"} or words[0] in speech.roles - {"a"} | speech.crowds:

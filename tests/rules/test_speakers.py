@@ -41,10 +41,19 @@ def names(doc, words="I|me|you"):
         ("From: Ana\nTo: Bo\nSubject: Re: keys\n\n> Did you call me?\n\nI called you.", "Ana Bo Ana Bo"),
         ('Ana: Mr Lind said, "I quit." I laughed.\nBo: I know.', "Mr Lind Ana Bo"),
         ('"I am late," said Mrs Holt. Mr Lind said, "I can wait."', "Mrs Holt Mr Lind"),
+        ('Mrs Holt asked, "Am I late?" Mr Lind said, "I can wait."', "Mrs Holt Mr Lind"),
+        ("Q. Where were you?\nA. I was out.\nTHE COURT: I see.\nQ. Were you?\nA. Yes.", "A A THE COURT A"),
+        ("Q1: Where were you?\nA1: I was out.\nQ2: Were you?\nA2: I was.", "A A A A"),
+        ("From: Ana\nTo: Bo\nCc: Cy\nSubject: I need you\n\nSee below.", "Ana Bo"),
     ],
 )
 def test_who_i_and_you_are(fast, text, expected):
     assert names(fast(text)) == expected
+
+
+def test_a_lowercase_label_that_ends_like_a_plural_is_one_person(fast):
+    doc = fast("<chris> i like it\n<lars> i know\n<chris> i see it")
+    assert "<lars> lars knows" in doc._.coref.resolved_text(mentions="pronouns")
 
 
 def test_a_speaker_is_no_third_person_in_the_own_turn():

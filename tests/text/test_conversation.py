@@ -40,6 +40,14 @@ def turns(text):
         "10:01:02 From {} to Everyone:\n\t{}",
         "10:01:02\t From  {} : {}",
         "00:01\t{}\t{}",
+        "* {}: {}",
+        "12. {}: {}",
+        "{} 🌸: {}",
+        "\u200e[3/4/25, 9:15:02\u202fAM] ~ {}: {}",
+        "2025-03-04T09:15:02Z {}: {}",
+        "[Mar 4, 2025, 9:15 AM] {}: {}",
+        "[0.00s -> 2.50s] {}: {}",
+        "{} -- Head of Sales\n{}",
     ],
 )
 def test_shapes_of_turns(shape, newline):
@@ -135,3 +143,25 @@ PIECES += ["01:02", "wrote:", "On ", "I left.", "*", "--", "-", "a@example.org",
 def test_turns_and_names_lie_in_any_text(text):
     found = read_conversation(text, ENGLISH)
     assert all(0 <= part.start < part.end <= len(text) for part in (*found.turns, *found.names))
+
+
+def test_a_contact_without_a_name_takes_turns():
+    text = "09:15 - Ana: I left.\n09:16 - +44 7700 900123: I ran."
+    assert turns(text) == [("ana", None, "I left."), ("+44 7700 900123", None, "I ran.")]
+
+
+def test_a_role_alone_on_its_line_ends_the_turn_before():
+    text = "Ana -- CEO\nI left.\nBo -- Analyst\nI ran.\nAna -- CEO\nI know.\nOperator\nI will end."
+    assert turns(text)[-2:] == [("ana", None, "I know."), ("operator", None, "I will end.")]
+
+
+def test_a_dash_or_a_song_is_nobodys_turn_but_a_list_is_left_open():
+    start = "Ana: I left.\nBo: I ran.\nAna: I know"
+    assert turns(f"{start}.\n- I do not.\n♪ I sing ♪")[3:] == [("", "", "- I do not."), ("", "", "♪ I sing ♪")]
+    assert not turns(f"{start}:\n- I do not.")[3:]
+
+
+def test_the_subject_of_a_reply_is_not_its_authors():
+    mail = "From: Ana\nTo: Bo\nSubject: {}\n\nYes."
+    assert turns(mail.format("I need you"))[0] == ("ana", "bo", "I need you")
+    assert turns(mail.format("RE: I need you"))[0] == ("", "", "RE: I need you")

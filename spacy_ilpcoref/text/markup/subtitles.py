@@ -12,7 +12,7 @@ _START = re.compile(rf"[\s\ufeff]*(?:WEBVTT\b|(?:\d+[ \t]*(?:\r\n?|\n))?{_TIMING
 _LINE = re.compile(r"(?<![^\r\n])([^\r\n]*)(?:\r\n?|\n|\Z)")
 _CUE = re.compile(rf"\ufeff?{_TIMING}")
 _TAG = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]+(?P<voice>[^<>]+)>|</?[A-Za-z\d][^<>]*>|\{\\[^{}]*\}")
-_NEW_LINE = re.compile(r"[-–\[(]|>>|&gt;&gt;|[^:]{1,40}:\s")  # a change of speaker, or a sound
+_NEW_LINE = re.compile(r"[-–\[(♪♫]|>>|&gt;&gt;|[^:]{1,40}:\s")  # a change of speaker, or a sound
 
 
 def is_subtitles(text: str) -> bool:
