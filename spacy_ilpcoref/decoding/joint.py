@@ -147,9 +147,10 @@ class JointDecoder:
                 found = meet_bounds(objective, Partition(scores, facts, grammar=grammar), guide, least=least, most=most)
                 if found is not None:
                     return self._of_full_program(objective, Result(found, status, np.inf, "greedy search"))
+        wanted = f"at least {least}" if facts.max_entities is None else f"{least} to {most}"
         raise HintError(
             f"{'There is no' if proven else 'The decoder found no'} clustering of the {count} mentions into "
-            f"{least} to {most} entities that obeys the hints. Widen min_entities and max_entities, or remove hints."
+            f"{wanted} entities that obeys the hints. Widen min_entities and max_entities, or remove hints."
         )
 
     def _of_full_program(self, objective: Objective, result: Result) -> Solution:

@@ -10,6 +10,7 @@ from ..scores import Array
 from .data import LanguageData, Pronoun
 
 _LONGEST_CLAUSE = 25  # how far back a shared subject is sought, in words
+_ASIDES = {")": "(", "]": "[", "--": "--"}  # the mark that ends one, and the mark that starts it
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,10 +66,15 @@ class Clauses:
         language, lowers, verb = self.language, self.lowers, self.starts[index] - 1
         if not language.auxiliaries:  # a language file without them does not describe its clauses
             return None
-        if verb < 1 or verb + 1 in self._longest_ending or not language.may_follow_determiner(lowers[verb]):
+        if verb < 1 or verb + 1 in self._longest_ending:
+            return None
+        # Phrases that may be misread keep two mentions apart, which is right in either reading, but never join them.
+        is_apart = "reflexive" not in self.pronouns[index].roles
+        may_be_verb = is_apart and lowers[verb] in language.rewriting.also_verbs  # "men like him"
+        if not may_be_verb and not language.may_follow_determiner(lowers[verb]):
             return None
         before = verb - 1
-        while before > 0 and (skipped := self._inserted(before)):
+        while before > 0 and (skipped := self._inserted(before) or (self._verbal(before, verb) if is_apart else 0)):
             before -= skipped
         if before < 0:
             return None
@@ -81,7 +87,7 @@ class Clauses:
         return None if is_possessor or is_oblique else subject
 
     def _inserted(self, last: int) -> int:
-        """How many words up to this one are an auxiliary, an adverbial or an aside between commas."""
+        """How many words up to this one are an auxiliary, an adverbial, an emphatic reflexive or an aside."""
         language, word = self.language, self.lowers[last]
         ending = self._longest_ending.get(last + 1)
         if count := language.adverbial_length(self.lowers, last + 1):  # unless it ends a longer mention: "Mr Long"
@@ -94,8 +100,22 @@ class Clauses:
             if subject is None or self.starts[subject] != start or commas[0] + 1 in self.starts:
                 return 0
             return last - commas[0] + 1
+        if word in _ASIDES:
+            opened = (i for i in range(last - 1, max(last - _LONGEST_CLAUSE, 0), -1) if self.lowers[i] == _ASIDES[word])
+            return 0 if ending is not None else last + 1 - next(opened, last + 1)
+        if (pronoun := language.pronouns.get(word)) and pronoun.roles == {"reflexive"}:  # "Tom himself likes him"
+            return int(last in self._longest_ending and (ending is None or self.starts[ending] == last))
         # A name such as "Will" or "Reilly" only looks like one.
         return int((word in language.auxiliaries or language.is_adverb(word)) and ending is None)
+
+    def _verbal(self, last: int, verb: int) -> int:
+        """How many words up to this one are a preverb, or the copula of a progressive such as "was watching"."""
+        language, lowers, ending = self.language, self.lowers, self._longest_ending.get(last + 1)
+        if count := language.preverb_length(lowers, last + 1):
+            return count if ending is None else 0
+        if lowers[last] not in language.copulas or ending is not None:
+            return 0
+        return int(any(map(language.is_progressive, lowers[last + 1 : verb + 1])))
 
     def _shared_subject(self, coordinator: int) -> int | None:
         """In "A met B and thanked C", the mention that opens the sentence, if no other clause may have begun."""

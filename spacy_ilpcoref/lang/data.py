@@ -51,12 +51,16 @@ class LanguageData:
         self.auxiliaries = self._words("auxiliaries")
         self.copulas = self._words("copulas")
         self.adverbs = self._words("adverbs")
-        self._adverbials = {tuple(phrase.split()) for phrase in data.get("adverbials", "").split(",")} - {()}
+        self._adverbials, self._preverbs = (
+            {tuple(phrase.split()) for phrase in data.get(key, "").split(",")} - {()}
+            for key in ("adverbials", "preverbs")
+        )
         self.never_names = self._words("never_names")
         self._common, self._participles = self._words("common_words"), self._words("participles")
         self._not_adverbs = self._words("not_adverbs")
         self._endings = {
-            name: re.compile(data.get(f"{name}_ending", "(?!)")) for name in ("adverb", "participle", "common")
+            name: re.compile(data.get(f"{name}_ending", "(?!)"))
+            for name in ("adverb", "participle", "progressive", "common")
         }
         self.after_head = self.prepositions | self.relatives | self.conjunctions | self.coordinators
         self.function_words = self.definite | self.indefinite | self.after_head | self.possessive_markers
@@ -75,10 +79,15 @@ class LanguageData:
 
     def adverbial_length(self, lowers: Sequence[str], end: int) -> int:
         """How many words the listed adverb or adverbial has that ends before `end`, or 0 if there is none."""
-        fitting = (
-            count for count in (4, 3, 2, 1) if count <= end and tuple(lowers[end - count : end]) in self._adverbials
-        )
-        return next(fitting, int(lowers[end - 1] in self.adverbs))
+        return _phrase_length(self._adverbials, lowers, end) or int(lowers[end - 1] in self.adverbs)
+
+    def preverb_length(self, lowers: Sequence[str], end: int) -> int:
+        """The same for what else may part a subject from its verb, such as "both" and "tried to"."""
+        return _phrase_length(self._preverbs, lowers, end)
+
+    def is_progressive(self, word: str) -> bool:
+        """Whether a lowercase word ends like a present participle."""
+        return bool(self._endings["progressive"].search(word))
 
     def is_participle(self, word: str) -> bool:
         """Whether a lowercase word is listed as a past participle, or ends like one."""
@@ -92,6 +101,10 @@ class LanguageData:
         """Whether a word is of an open class, as far as the lists tell."""
         closed = (self.function_words, self.auxiliaries, self.copulas, self.adverbs, self.pronouns)
         return word[:1].isalnum() and not any(word in words for words in closed)
+
+
+def _phrase_length(phrases: set[tuple[str, ...]], lowers: Sequence[str], end: int) -> int:
+    return next((count for count in (4, 3, 2, 1) if count <= end and tuple(lowers[end - count : end]) in phrases), 0)
 
 
 def _pronoun(word: str, features: str) -> Pronoun:

@@ -1,11 +1,12 @@
 """The pronouns and titles of one entity agree."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from spacy.util import registry
 
 from ..errors import SettingError
-from ..lang.titles import read_name
+from ..lang.titles import PersonalName, is_abbreviated_title, is_couple, titled_name
 from ..scores import Facts
 from ..text.mentions import Mentions
 from .base import MentionSpans
@@ -16,7 +17,7 @@ from .base import MentionSpans
 class Agreement:
     """No entity holds personal pronouns that differ in one of the `attributes`, which are "gender" and "number".
 
-    A name with a title such as "Mr" or "Queen" has that title's gender.
+    A name with a title such as "Mr" or "Queen" has that title's gender, and "Miss Bell" is not "Mrs Bell".
     """
 
     attributes: list[str]
@@ -27,14 +28,36 @@ class Agreement:
 
     def __call__(self, mentions: MentionSpans, facts: Facts) -> None:
         for attribute in self.attributes:
-            titled = title_genders(mentions.described) if attribute == "gender" else {}
-            facts.grammar_attributes[f"{attribute} agreement"] = pronoun_values(mentions.described, attribute) | titled
+            facts.grammar_attributes[f"{attribute} agreement"] = pronoun_values(mentions.described, attribute)
+        if "gender" in self.attributes:
+            names = dict(titled_names(mentions.described))
+            facts.grammar_attributes["gender agreement"] |= {index: name.gender for index, name in names.items()}
+            facts.grammar_attributes.update(_statuses(names))
 
 
-def title_genders(mentions: Mentions) -> dict[int, str]:
-    """The gender of each name whose title has one."""
-    genders = {name: read_name(name, mentions.language).gender for name in set(mentions.names.values())}
-    return {index: genders[name] for index, name in mentions.names.items() if genders[name]}
+def titled_names(mentions: Mentions) -> Iterator[tuple[int, PersonalName]]:
+    """Each name whose title has a gender. A couple has a gender of its own, as it is neither of its members."""
+    language, lowers, texts = mentions.language, mentions.words.lowers, mentions.words.texts
+    starts = set(mentions.starts.tolist())
+    for index in mentions.names:
+        start, end, head = (int(places[index]) for places in (mentions.starts, mentions.ends, mentions.heads))
+        title = start - 1 - (start > 1 and lowers[start - 1] == ".")
+        if title >= 0 and title not in starts and is_abbreviated_title(lowers[title], language):
+            start = title  # the mention left it out
+        name = titled_name(lowers[start:end], texts[start:end], head - start, language)
+        if is_couple(lowers[start:end], language):
+            yield index, PersonalName((), "couple", "")
+        elif name and name.gender:
+            yield index, name
+
+
+def _statuses(names: dict[int, PersonalName]) -> dict[str, dict[int, str]]:
+    """Miss Bell is not Mrs Bell. She may become Mrs Holt, so each name has an attribute of its own."""
+    found: dict[str, dict[int, str]] = {}
+    for index, name in names.items():
+        if name.status:
+            found.setdefault(f"the titles of {' '.join(name.words).title()}", {})[index] = name.status
+    return {reason: values for reason, values in found.items() if len(set(values.values())) > 1}
 
 
 def pronoun_values(mentions: Mentions, attribute: str) -> dict[int, str]:

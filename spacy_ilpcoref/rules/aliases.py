@@ -19,7 +19,7 @@ _LETTER = r"[^\W\d_¹²³⁰-⁹\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]"  # of 
 _UNIT = re.compile(rf"(?:{_LETTER}{_MARKS})+|\d+|\S{_MARKS}")
 # What a token may hold before and after an alias: punctuation, signs of trade marks, and footnotes as in "IBM.[1]".
 _BEFORE = re.compile(r"(.*[\s\]])?[(\"'“‘\ufeff]*", re.DOTALL)
-_AFTER = re.compile(r"[.,;:!?)\"'’”…*†‡®™¹²³⁰-⁹]*([\s\[].*)?", re.DOTALL)
+_AFTER = re.compile(r"(['’]s)?[.,;:!?)\"'’”…*†‡®™¹²³⁰-⁹]*([\s\[].*|(?<=[.,;:])\(\d+\)?)?", re.DOTALL)
 
 
 @registry.misc("spacy-ilpcoref.Aliases.v1")

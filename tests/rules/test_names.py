@@ -5,12 +5,16 @@ import unicodedata
 import numpy as np
 import pytest
 import spacy
-from conftest import TEXT, pipeline, texts_of
+from conftest import TEXT, marked, pipeline, texts_of
 from spacy.tokens import Doc
 
 from spacy_ilpcoref.lang import packaged_language
 from spacy_ilpcoref.lang.titles import name_key, read_name
-from spacy_ilpcoref.rules import Aliases
+from spacy_ilpcoref.rules import Agreement, Aliases
+from spacy_ilpcoref.rules.base import MentionSpans
+from spacy_ilpcoref.scores import Facts
+from spacy_ilpcoref.text.mentions import describe_mentions
+from spacy_ilpcoref.text.words import read_words
 
 ENGLISH = packaged_language("en")
 
@@ -49,6 +53,38 @@ def test_a_title_has_a_gender(text):
     assert texts_of(eager()(text)) == [] != texts_of(eager(agreement=[])(text))
 
 
+def facts_of(text):
+    """The values that agreement gives the mentions in brackets."""
+    doc = marked(spacy.blank("en"), text)
+    words, spans = read_words(doc), [(span.start, span.end) for span in doc.spans["coref_clusters_1"]]
+    mentions = describe_mentions(words, words.from_tokens(np.array(spans)), None, ENGLISH)
+    Agreement(["gender"])(MentionSpans([], doc=None, scores=None, described=mentions), facts := Facts())
+    return {reason: list(values.values()) for reason, values in facts.grammar_attributes.items()}
+
+
+@pytest.mark.parametrize(
+    ("text", "genders"),
+    [
+        ("We met [a:old Mr. Holt] and [a:the late Lady Vane].", ["masculine", "feminine"]),
+        (
+            "[a:Poor Mrs. Holt] met [a:Sir Ivo of Bonn] and [a:Ms van Dyke, a pilot].",
+            ["feminine", "masculine", "feminine"],
+        ),
+        ("MR. [a:HOLT] MET MRS. [a:HOLT].", ["masculine", "feminine"]),
+        ("[a:Mr. and Mrs. Holt] came.", ["couple"]),
+        ("[a:Carole King Holt] met [a:Mr Holt and Ann], [a:Mr Holt's Mother] and [a:the King].", []),
+    ],
+)
+def test_a_title_counts_among_other_words(text, genders):
+    assert facts_of(text) == {"gender agreement": genders}
+
+
+def test_miss_and_mrs_are_apart_only_under_one_name():
+    assert facts_of("[a:Mrs. Bell] met [a:Miss Bell].")["the titles of Bell"] == ["married", "unmarried"]
+    assert list(facts_of("[a:Miss Bell] became [a:Mrs. Holt].")) == ["gender agreement"]
+    assert texts_of(eager()("Mrs. Bell scolded Miss Bell.")) == []
+
+
 @pytest.mark.parametrize(
     ("one", "other", "clusters"),
     [("Mr", "Mr.", 1), ("President", "Mr.", 1), ("Dr", "Mrs", 1), ("Mrs", "Miss", 2), ("Mr", "Mrs", 2)],
@@ -59,7 +95,7 @@ def test_recurring_names_are_apart_only_if_their_titles_contradict(one, other, c
 
 
 @pytest.mark.parametrize("form", ["NFC", "NFD"])
-@pytest.mark.parametrize("written", ["Zoë.", "Zoë.[1]", "Zoë[1][2],", "Zoë¹", "(Zoë)", "Zoë's"])
+@pytest.mark.parametrize("written", ["Zoë.", "Zoë.[1]", "Zoë[1][2],", "Zoë¹", "(Zoë)", "Zoë's", "Zoë.(1)", "Zoë's.[1]"])
 def test_an_alias_is_found_however_it_is_tokenized(written, form):
     nlp = pipeline(scores="fast", aliases=[["Zoë", "the lamp"]], decoder={"link_shift": -50.0})
     doc = nlp(unicodedata.normalize(form, f"They lit the lamp for {written} Then it rained."))

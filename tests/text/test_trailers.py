@@ -41,6 +41,7 @@ def test_the_normal_form_changes_no_score(text):
         ("IBM[1][22", "IBM"),
         ("Acme,[citation", "Acme"),
         ("Oslo.²", "Oslo"),
+        *((f"Oslo{mark}", "Oslo") for mark in ("²", ".¹,²", "†", ".[^1", ",[1–3", ".[1,2", ".(1")),
         ("Zoe\u0308.[a", "Zoe\u0308"),
     ]
     + [(token, token) for token in ("km²", "U.S.", "[1", "[", ".", "E\u0301.", "a[i]b")],
