@@ -150,6 +150,8 @@ class Namer:
         first, last = places[start], places[end - 1]
         if _MARKUP.search(tokens.text(first, last + 1).removesuffix(tokens.spellings[last].after)):
             return None
+        if (tokens.lower(first - 1, -1), tokens.lower(last + 1)) == ("{", "}"):  # a transcript's mark, or a placeholder
+            return None
         plural = is_plural(lowers[start:end], language, proper=proper)
         return Name(member, first, last + 1, places[head], proper, plural)
 

@@ -184,7 +184,8 @@ class Verbs:
         if not self._may_be_present(index):
             return None
         forms = (re.sub(ending, new, word) for ending, new in rules.singular_endings if re.search(ending, word))
-        return {index: next(forms, word)}
+        form = next(forms, word)
+        return None if form in self.language.function_words else {index: form}  # a broken word, as in "I thi"
 
     def _has_more_agreement(self, index: int, pronoun: Pronoun, plural: bool) -> bool:
         """Whether a reflexive or a second verb may depend on the pronoun too, as in "they buy it and sell it"."""
