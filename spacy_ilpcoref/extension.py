@@ -15,6 +15,7 @@ from .annotations.clusters import FORMAT, read_record
 from .annotations.corpus import SPEAKERS
 from .annotations.hints import trimmed
 from .annotations.index import index_of, prefix_of
+from .annotations.prose import markup_of
 from .annotations.record import SolutionReport, StoredQuote, read_kept
 from .document import Member
 from .errors import HintError, SettingError
@@ -201,7 +202,11 @@ class Coref:
         return chunks
 
     def _entities(self) -> list[pictures.Entity]:
-        return [pictures.Entity(c.main.text, c.label, c.confidence, c.mentions) for c in self.clusters]
+        is_plain = markup_of(self.doc) is None  # else a mention's text may hold tags and character references
+        return [
+            pictures.Entity(c.main.text if is_plain else c.name, c.label, c.confidence, c.mentions)
+            for c in self.clusters
+        ]
 
     def to_html(self, path: str | Path | None = None, *, title: str = "Coreference") -> str:
         """A page that needs no other file. With `path`, it is also written there."""

@@ -64,7 +64,7 @@ class _Identities:
         self.names = callings({turn.speaker for turn in talk.turns} | set(labels.values()), self.mentions)
         self.people: dict[int, str] = {index: self._person(person) for index, person in self.labels.items()}
         self.unknown: dict[int, str] = {}  # the pronouns that are none of these people
-        self.unaddressed: dict[int, str] = {}  # each "you" that must get no name at all
+        self.unaddressed: dict[int, str] = {}  # each "I" or "you" that must get no name at all
         self.others: list[tuple[str, int]] = []  # a speaker, and a third-person pronoun in his or her words
         self.hinted: set[int] = set()
 
@@ -119,6 +119,8 @@ class _Identities:
                     self.unaddressed[index] = f"addressed in turn {number + 1}"
             elif pronoun.person == "3" and speaker:
                 self.others.append((speaker, index))
+            if (turn.speaker, turn.addressee) == ("", "") and index in self.unknown and not person:  # nobody's words
+                self.unaddressed[index] = self.unknown[index]
             if person:
                 self.people[index] = person
                 self.hinted.update([index] if number in self.talk.hinted else [])

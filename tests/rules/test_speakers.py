@@ -56,6 +56,11 @@ def test_a_lowercase_label_that_ends_like_a_plural_is_one_person(fast):
     assert "<lars> lars knows" in doc._.coref.resolved_text(mentions="pronouns")
 
 
+def test_the_i_of_nobodys_line_gets_no_name():
+    eager = pipeline(scores="fast", decoder={"@misc": "spacy-ilpcoref.Joint.v1", "link_shift": 30.0})
+    assert names(eager("Ana: I met Mr Lind.\nBo: I ran.\nAna: I know.\n♪ I sing ♪")) == "Ana Bo Ana -"
+
+
 def test_a_speaker_is_no_third_person_in_the_own_turn():
     eager = pipeline(scores="fast", decoder={"@misc": "spacy-ilpcoref.Joint.v1", "link_shift": 30.0})
     doc = eager("Tom: I think he left.")

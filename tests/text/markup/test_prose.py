@@ -139,3 +139,10 @@ def test_a_phrase_that_is_replaced_leaves_its_tags():
     find_prose(doc := BLANK(text), "html", BLANK.tokenizer)
     doc.spans["coref_clusters_1"] = [doc.char_span(*re.search(word, text).span()) for word in ("Acme", "the.*firm")]
     assert doc._.coref.resolved_text(mentions="all") == "<p>Acme grew. We like <a href='a b'>Acme</a><b></b> now.</p>"
+
+
+def test_the_view_lists_a_name_without_its_markup():
+    text = "<p><b>Zo&euml;</b> Holt left. She ran.</p>"
+    find_prose(doc := BLANK(text), "html", BLANK.tokenizer)
+    doc.spans["coref_clusters_1"] = [doc.char_span(*re.search(word, text).span()) for word in ("Zo.*Holt", "She")]
+    assert "Zoë Holt" in doc._.coref.to_html()
