@@ -21,12 +21,7 @@ from .records import SAME
 from .render import format_for
 
 _EXTENSION_OF = {"text": ".txt", "jsonl": ".jsonl", "conllu": ".conllu", "docbin": ".spacy", "html": ".html"}
-_FORMATS = {extension: name for name, extension in _EXTENSION_OF.items()} | {
-    ".md": "text",
-    ".htm": "html",
-    ".jsonlines": "jsonl",
-    ".ndjson": "jsonl",
-}
+_FORMATS = {extension: kind for extension, kind in EXTENSIONS.items() if kind in _EXTENSION_OF} | {".md": "text"}
 _WRITTEN_BACK = TABLES | {"html", "subtitles"}  # by default, even into a pipe
 
 
@@ -50,7 +45,9 @@ class Destination:
         self.formats = [format_for(self.format, kind) for kind in (kinds if self.one_each else kinds[:1])]
         if self.format == SAME and not self.one_each and len(kinds) > 1:
             raise SettingError("Each input needs a file of its own to keep its format. Add --output FOLDER/.")
-        if self.path is None or is_stream(self.path) or self.path == Path("/dev/stdout"):
+        # A DocBin is whole only at the end, so a named pipe gets it then, as a file would.
+        is_whole = self.path is not None and self.path.suffix.lower() == ".spacy" and self.formats == ["docbin"]
+        if self.path is None or (is_stream(self.path) and not is_whole) or self.path == Path("/dev/stdout"):
             if self.formats == ["docbin"]:
                 raise SettingError("A DocBin needs a place. Add --output FILE.spacy.")
             self.files = []

@@ -37,7 +37,7 @@ class Inputs:
         self.files: list[Input] = []
         self.folders: list[Path] = []
         self.notes: list[str] = []
-        self._kind = kind
+        self.kind = kind
         for name in names:
             if name == "-":
                 self.files.append(Input(None, kind or "text"))
@@ -61,13 +61,13 @@ class Inputs:
     def _add_file(self, path: Path) -> None:
         if not path.exists():
             raise FormatError(f"{path} does not exist. Check the path, or pass a text with --text.")
-        if not self._kind and (reason := _NOT_TEXT.get(path.suffix.lower())):
+        if not self.kind and (reason := _NOT_TEXT.get(path.suffix.lower())):
             raise FormatError(f"{path} {reason}, or add --from text to read it as it is.")
-        self.files.append(Input(path, self._kind or EXTENSIONS.get(path.suffix.lower(), "text")))
+        self.files.append(Input(path, self.kind or EXTENSIONS.get(path.suffix.lower(), "text")))
 
     def _add_folder(self, root: Path) -> None:
         skipped: dict[str, list[Path]] = {}
-        found = [Input(path, self._kind or EXTENSIONS[path.suffix.lower()]) for path in self._walk(root, skipped)]
+        found = [Input(path, self.kind or EXTENSIONS[path.suffix.lower()]) for path in self._walk(root, skipped)]
         notes = [f"{root}: skipped {_describe(reason, paths)}" for reason, paths in skipped.items()]
         if not found:
             cure = f"Use the extensions {', '.join(EXTENSIONS)}, or name the files."

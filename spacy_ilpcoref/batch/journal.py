@@ -62,6 +62,9 @@ class Journal:
     def __init__(self, folder: Path, job: Sequence[Any], *, output: object) -> None:
         self.folder, self._fresh = folder, State([FORMAT, *job])
         self._made_parent = not folder.parent.exists()
+        parts = (folder / name for name in ("lock", "data", "state.json"))
+        if folder.is_file() or any(path.exists() and not path.is_file() for path in parts):
+            raise FormatError(f"{folder} is not as a run leaves it. Remove it, and run again.")
         folder.mkdir(0o700, parents=True, exist_ok=True)
         self._lock = (folder / "lock").open("ab")
         if not _try_lock(self._lock):

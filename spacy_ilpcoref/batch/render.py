@@ -85,7 +85,7 @@ def _written_back(doc: Doc, record: Record, frame: Frame, job: Job, options: dic
         codec = "ascii" if record.kind == "html" and frame.raw.isascii() else frame.codec  # it may declare any charset
         raw = raw.encode(codec, "xmlcharrefreplace").decode(codec)
     if record.kind in TABLES:
-        raw = frame.raw if frame.raw and raw == record.content else write_cell(raw, frame)
+        raw = frame.raw if frame.raw and raw == record.content else write_cell(raw, frame, old=record.content)
     return copied(frame._replace(raw=raw))
 
 

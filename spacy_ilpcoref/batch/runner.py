@@ -116,6 +116,11 @@ def _put_in_place(journal: Journal, destination: Destination) -> None:
         texts[piece.output] += piece.texts
         bad[piece.output] += piece.bad
         lost[piece.output] += piece.lost
+    if not any(texts.values()) and not any(bad.values()):
+        if old := next((file for file in destination.files if file.is_file() and file.stat().st_size), None):
+            journal.restart()
+            raise FormatError(f"The input holds no record, so {old} stays as it was. Check the input.")
+        say(f"the input holds no record, so {destination.path} holds no result")
     for index, pieces in groupby(journal.pieces(), lambda piece: piece.output):
         if bad[index] and not texts[index]:
             say(f"{destination.files[index]} was not written, as no record for it was good")
@@ -123,8 +128,6 @@ def _put_in_place(journal: Journal, destination: Destination) -> None:
             say(f"{destination.files[index]} was not written, as a part of its input could not be read")
         else:
             destination.write(index, (piece.data for piece in pieces))
-    if not any(texts.values()) and not any(bad.values()):
-        say(f"the input holds no record, so {destination.path} holds no result")
     for index in range(len(destination.files)):
         if index not in texts:  # its input is empty
             destination.write(index, [])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
@@ -9,10 +10,26 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import FormatError
+from ..terminal import say
 from .inputs import Input, Inputs
 from .readers import READERS, WHOLE_FILES
 from .readers.stream import Stream
 from .records import Frame, Record
+
+# How files start that are no plain text, and how to read each.
+_STARTS = {
+    r'[\[\s]*\{\s*"[^"\n]*"\s*:': ("JSON", "Add --from jsonl or --from json"),
+    r"<!doctype html|<html[\s>]": ("HTML", "Add --from html"),
+    r"# (newdoc|sent_id|global\.)": ("CoNLL-U", "Add --from conllu"),
+    r"#begin document": ("CoNLL-2012", "Make CoNLL-U of it with `ilpcoref convert`"),
+}
+
+
+def _warn_if_not_plain(record: Record) -> None:
+    start = str(record.content or "")[:1000].lstrip()
+    for pattern, (name, cure) in _STARTS.items():
+        if re.match(pattern, start, re.IGNORECASE):
+            say(f"{record.place} looks like {name}, but is read as plain text. {cure}. If it is text, add --from text.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +62,8 @@ class Source:
             yield Record("--text", self.text, frame=Frame("", self.text, "\n", "utf-8"), kind=self.text_kind)
         for number, file in enumerate(self.inputs.files):
             for record in self._read(file):
+                if file.kind == "text" and not self.inputs.kind:
+                    _warn_if_not_plain(record)
                 yield record._replace(kind=file.kind, file=number)
 
     def _read(self, file: Input) -> Iterator[Record]:

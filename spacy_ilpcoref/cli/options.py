@@ -11,6 +11,7 @@ from ..errors import SettingError
 from ..formats.files import DEFAULT_ENCODING
 
 DEFAULT_MODEL = "blank:en"
+_PYTHON_VALUES = {"True": True, "False": False, "None": None}
 
 
 def _encoding(name: str) -> str:
@@ -22,7 +23,7 @@ def _encoding(name: str) -> str:
 
 
 def parse_settings(assignments: Iterable[str] | None) -> dict[str, Any]:
-    """The settings that `--set NAME=VALUE` gave. A value is JSON, or else plain text."""
+    """The settings that `--set NAME=VALUE` gave. A value is JSON, Python's True, False or None, or plain text."""
     settings = {}
     for assignment in assignments or ():
         name, equals, value = assignment.partition("=")
@@ -31,7 +32,7 @@ def parse_settings(assignments: Iterable[str] | None) -> dict[str, Any]:
         try:
             settings[name] = json.loads(value)
         except ValueError:
-            settings[name] = value
+            settings[name] = _PYTHON_VALUES.get(value, value)
     return settings
 
 

@@ -120,6 +120,9 @@ def run(
         say(f"the format {job.format!r} has no resolved text, so its options change nothing. Add --format text.")
     if field != "text" and (OBJECTS | TABLES).isdisjoint(source.kinds):
         say("--field changes nothing, as no input is read as JSON or as a table. Add --from jsonl, json, csv or tsv.")
+    has_fields = job.format == "jsonl" or (job.format == "same" and not (OBJECTS | TABLES).isdisjoint(source.kinds))
+    if output_field and not has_fields:
+        say("--output-field changes nothing, as the output is neither JSON nor a table. Add --format jsonl or same.")
     if progress is None:
         progress = bool(destination.files) and sys.stderr.isatty()
     workers = Workers(processes=processes, scheduler=scheduler, wait=wait)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from ..errors import FormatError
+from .limits import NUMBER
 
 STANDARD = 3  # the index of the word in CoNLL-2012, after the document, the part and the word's number
 
@@ -28,17 +30,35 @@ def find_word_column(rows: Sequence[Sequence[str]], place: str) -> int:
     columns = list(zip(*rows))[:-1] or [("",)]
     is_number = [all(cell.isdecimal() for cell in column) for column in columns]
     has_name = len(set(columns[0])) == 1
-    if len(columns) > STANDARD and is_number[1] and is_number[2] and (has_name or len(set(columns[1])) == 1):
+    is_standard = len(columns) > STANDARD and is_number[1] and is_number[2] and (has_name or len(set(columns[1])) == 1)
+    if is_standard and not _counts(columns[STANDARD]):
         return STANDARD
     start = int(has_name and len(columns) > 1 and (is_number[1] or len(rows) > 1))
     others = [index for index in range(start, len(columns)) if not is_number[index]]
     if len(others) <= 1:
         return others[0] if others else len(columns) - 1
-    first, *later = (any(cell != cell.upper() for cell in columns[index]) for index in others)
-    if others[0] > 0 and is_number[others[0] - 1] and (first or not any(later)):  # tags have no lowercase letter
+    if others[0] > 0 and is_number[others[0] - 1] and _may_be_words(*(columns[index] for index in others)):
         return others[0]
     cells = ", ".join(f"{index + 1} for {rows[0][index][:30]!r}" for index in others[:4])
     raise UnknownColumn(
         f"{place}: cannot tell which column holds the words. Name it with --word-column ({cells}), "
         "which `ilpcoref convert`, `score` and `evaluate` take."
     )
+
+
+def _counts(column: Sequence[str]) -> bool:
+    """Whether a column numbers the words of its sentences."""
+    if len(column) < 3 or not all(NUMBER.fullmatch(cell) for cell in column):
+        return False
+    return all(number in (0, 1, before + 1) for before, number in pairwise(map(int, column)))
+
+
+def _may_be_words(column: Sequence[str], *later: Sequence[str]) -> bool:
+    """Tags have no lowercase letter, lemmas lack the capitals of their words, and a speaker's name repeats."""
+
+    def has(test: Callable[[str], bool], columns: Sequence[Sequence[str]]) -> bool:
+        return any(any(map(test, each)) for each in columns)
+
+    tests = (lambda cell: cell != cell.upper(), lambda cell: len(cell) > 1 and cell.isalpha() and cell.istitle())
+    repeats = sum(before == cell for before, cell in pairwise(column))
+    return 2 * repeats <= len(column) and all(has(test, [column]) or not has(test, later) for test in tests)

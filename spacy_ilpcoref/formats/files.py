@@ -7,6 +7,7 @@ import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from ..errors import FormatError
 from .limits import MAX_FILE, MAX_RECORD, too_large, too_long
@@ -26,20 +27,26 @@ def decode(data: bytes, place: object, encoding: str = DEFAULT_ENCODING) -> str:
     return text
 
 
+def read_up_to(file: BinaryIO, limit: int, place: object) -> bytes:
+    """All the bytes of a file or a pipe, if they are no more than `limit`. A larger file is refused unread."""
+    data, size = bytearray(), 0
+    with suppress(OSError):  # not every stream has a file behind it
+        size = os.fstat(file.fileno()).st_size
+    while size <= limit and (chunk := file.read(2**20)):
+        data += chunk
+        size = len(data)
+    if size > limit:
+        raise FormatError(too_large(place, limit))
+    return bytes(data)
+
+
 def read_bytes(path: Path) -> bytes:
-    """The bytes of a file or a pipe, up to the limit."""
-    data = bytearray()
+    """The bytes of a corpus file."""
     try:
         with path.open("rb") as file:
-            size = os.fstat(file.fileno()).st_size
-            while size <= MAX_FILE and (chunk := file.read(2**20)):
-                data += chunk
-                size = len(data)
+            return read_up_to(file, MAX_FILE, path)
     except OSError as error:
         raise FormatError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
-    if size > MAX_FILE:
-        raise FormatError(too_large(path, MAX_FILE))
-    return bytes(data)
 
 
 def read_text(path: Path, encoding: str = DEFAULT_ENCODING) -> str:

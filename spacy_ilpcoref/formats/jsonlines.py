@@ -39,6 +39,11 @@ def read_jsonlines(path: Path, encoding: str = DEFAULT_ENCODING, *, predicted: b
             ).encode()
         except FormatError as error:
             raise FormatError(f"{place}: {error}") from None
+        except json.JSONDecodeError as error:
+            where = f"{error.msg}, at {line[error.pos : error.pos + 20]!r}"
+            raise FormatError(f"{place}: not JSON ({where}). Put one whole object on each line.") from None
+        except UnicodeError:
+            raise FormatError(f"{place}: holds lone surrogates, which are halves of characters. Remove them.") from None
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise FormatError(
                 f'{place}: expected one JSON object a line, with "clusters" and "sentences", "tokens" or "text" '
@@ -102,7 +107,7 @@ def _document(record: _Record, field: str, name: str) -> Document:
 
 def _offsets(span: Any) -> tuple[int, int]:
     if not isinstance(span, list) or [type(offset) for offset in span] != [int, int]:
-        raise ValueError(f"the mention {span} needs two integers")
+        raise FormatError(f"the mention {str(span)[:50]} needs two integers. Write it as [start, end].")
     return span[0], span[1]
 
 
@@ -119,13 +124,13 @@ def _resolved(name: str, text: str, clusters: list[_Record]) -> Document:
 
 def _tokens(record: _Record, sentences: list[Any]) -> list[Token]:
     if not all(isinstance(words, list) and all(isinstance(word, str) for word in words) for words in sentences):
-        raise ValueError("each sentence is a list of words")
+        raise FormatError("each sentence must be a list of words. Write each word as a string.")
     places = [(word, position == 0) for words in sentences for position, word in enumerate(words)]
     speakers = [s for item in record.get("speakers") or () for s in (item if isinstance(item, list) else [item])]
     speakers = ["" if s in ("-", "_", None) else str(s) for s in speakers] or [""] * len(places)
     spaces = record.get("spaces") or [True] * len(places)
     if not len(places) == len(speakers) == len(spaces):
-        raise ValueError("speakers and spaces need one value a word")
+        raise FormatError('"speakers" and "spaces" need one value a word. Complete them, or remove them.')
     return [Token(*place, bool(space), speaker) for place, space, speaker in zip(places, spaces, speakers)]
 
 
@@ -141,7 +146,10 @@ def _from_tokens(
                 'If yours include it, rename "text" to "tokens".'
             )
         if not 0 <= mention.start < mention.end + end_is_included <= len(tokens):
-            raise ValueError(f"the mention {list(mention[:2])} must lie within the {len(tokens)} words")
+            raise FormatError(
+                f"the mention {list(mention[:2])} must lie within the {len(tokens)} words, with its start first. "
+                "Count from 0, through the whole document."
+            )
     mentions = [mention._replace(end=mention.end + end_is_included) for mention in mentions]
     if record.get("subtoken_map") is not None:
         tokens, mentions = join_pieces(tokens, mentions, record)

@@ -39,5 +39,6 @@ def load_pipeline(model: str, settings: dict[str, Any]) -> Language:
     except (OSError, ImportError) as error:
         raise SettingError(f"Cannot load the pipeline {model!r}. Install it, or check its path. {error}") from None
     except ConfigValidationError as error:
-        raise SettingError(f"A setting of ilp_coref is wrong; docs/settings.md lists them. {error}") from None
+        reason = str(error).split("\n{")[0].strip()  # the whole config follows
+        raise SettingError(f"A setting of ilp_coref is wrong; docs/settings.md lists them. {reason}") from None
     return nlp

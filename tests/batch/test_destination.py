@@ -116,3 +116,48 @@ def test_an_output_in_a_linked_input_folder_is_refused(capsys):
     Path("in/link").symlink_to(Path("out").resolve())
     assert resolve("in", "-o", "out/") == 2
     assert "lies in the input folder" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("name", "content"), [("a.jsonl", ""), ("a.json", "[]"), ("a.csv", "id,text\n")])
+def test_an_input_with_no_record_replaces_nothing(capsys, name, content):
+    Path(name).write_text(content)
+    Path(f"old{name}").write_text("old")
+    assert resolve(name, "-o", f"old{name}") == 2
+    assert Path(f"old{name}").read_text() == "old" and not list(Path().glob(".*"))
+    assert "stays as it was" in capsys.readouterr().err
+
+
+@posix
+def test_a_named_pipe_gets_a_whole_docbin():
+    os.mkfifo("pipe.spacy")
+    reader = os.open("pipe.spacy", os.O_RDONLY | os.O_NONBLOCK)
+    assert resolve("in/a.txt", "-o", "pipe.spacy") == 0
+    assert len(DocBin().from_bytes(os.read(reader, 2**16))) == 1 and Path("pipe.spacy").is_fifo()
+    os.close(reader)
+
+
+@pytest.mark.parametrize(
+    ("content", "cure"),
+    [
+        ('{"text": "a"}\n', "--from jsonl"),
+        ('[\n {"text": "a"}]', "--from json"),
+        ("<!DOCTYPE html>", "--from html"),
+        ("# sent_id = 1", "--from conllu"),
+        ("#begin document (a)", "ilpcoref convert"),
+    ],
+)
+def test_another_format_that_is_read_as_text_is_pointed_out(capsys, content, cure):
+    Path("dump").write_text(content)
+    assert resolve("dump") == 0 and cure in capsys.readouterr().err
+    assert resolve("dump", "--from", "text") == resolve("in/a.txt") == 0 and capsys.readouterr().err == ""
+
+
+def test_an_output_field_with_no_place_is_pointed_out(capsys):
+    assert resolve("in/a.txt", "--output-field", "new") == 0 and "changes nothing" in capsys.readouterr().err
+
+
+def test_a_setting_may_be_spelt_as_in_python_and_a_wrong_one_gets_a_short_message(capsys):
+    assert resolve("in/a.txt", "--set", "singletons=True", "--set", "scheme=None") == 0
+    assert resolve("in/a.txt", "--set", "singleton=true") == 2
+    message = capsys.readouterr().err
+    assert "singleton" in message and "span_cluster_prefix" not in message

@@ -92,3 +92,11 @@ def test_work_is_kept_only_for_the_same_model(tmp_path, monkeypatch, capsys, cha
     assert resolve(*arguments) == 0
     assert ("model have changed" if changed else "going on after") in capsys.readouterr().err
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["a.jsonl"]
+
+
+@pytest.mark.parametrize("name", ["state.json", "data"])
+def test_a_folder_in_place_of_a_file_is_named(folder, name):
+    (folder / name).unlink()
+    (folder / name).mkdir()
+    with pytest.raises(FormatError, match="Remove it"):
+        opened(folder)

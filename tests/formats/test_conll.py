@@ -25,6 +25,7 @@ def write(tmp_path, layout, header="(a); part 000", name="a.conll"):
         "a {i} {w} {t}",
         "0 {i} {w} {l}",
         "12 0 {i} {w} {t}",
+        "a 0 5 {n} {w} {t}",
         "{n} {w} {l} {l} {t} {t} _ _ 2 2 dep dep * *",
     ],
 )
@@ -35,7 +36,8 @@ def test_the_word_column_is_found(tmp_path, layout, separator):
 
 
 @pytest.mark.parametrize(
-    ("layout", "column"), [("{w} {t}", 1), ("{l} {w} {t}", 2), ("{n} {t} {w}", 3), ("a {w} {l}", 2)]
+    ("layout", "column"),
+    [("{w} {t}", 1), ("{l} {w} {t}", 2), ("{n} {t} {w}", 3), ("a {w} {l}", 2), ("{n} Bob {w}", 3), ("{n} {l} {w}", 3)],
 )
 def test_an_unknown_column_is_asked_for(tmp_path, capsys, layout, column):
     path, output = str(write(tmp_path, layout)), tmp_path / "a.jsonl"

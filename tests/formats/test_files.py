@@ -6,7 +6,8 @@ import pytest
 from conftest import ROOT
 
 from spacy_ilpcoref.cli import main
-from spacy_ilpcoref.formats.files import replacing
+from spacy_ilpcoref.errors import FormatError
+from spacy_ilpcoref.formats.files import read_up_to, replacing
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs POSIX modes, links and pipes")
 
@@ -37,3 +38,11 @@ def test_convert_writes_into_a_named_pipe(tmp_path):
         read = threads.submit(pipe.read_text)
         assert main(["convert", str(ROOT / "tests/data/sample.conll"), str(pipe)]) == 0
     assert "Entity=" in read.result() and pipe.is_fifo()
+
+
+def test_a_file_over_the_limit_is_refused_unread(tmp_path):
+    (tmp_path / "a").write_bytes(b"abc")
+    with (tmp_path / "a").open("rb") as file:
+        with pytest.raises(FormatError, match="larger than the limit"):
+            read_up_to(file, 2, "a")
+        assert read_up_to(file, 3, "a") == b"abc"

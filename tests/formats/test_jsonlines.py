@@ -79,6 +79,12 @@ def test_bad_records_name_their_line(tmp_path, record, message):
         read(tmp_path, record)
 
 
+def test_a_line_that_is_no_json_is_quoted(tmp_path):
+    (tmp_path / "a.jsonl").write_text("```json\n")
+    with pytest.raises(FormatError, match=r"a.jsonl:1: not JSON .*```json"):
+        list(read_corpus(tmp_path / "a.jsonl"))
+
+
 def test_padding_is_no_part_of_a_word(tmp_path):
     (document,) = read(tmp_path, {"tokens": ["Marta", " left ", "New York"], "clusters": []})
     assert document.words == ["Marta", "left", "New York"]

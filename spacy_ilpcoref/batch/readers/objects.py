@@ -29,10 +29,10 @@ def read_json(stream: Stream) -> Iterator[Record]:
     start = len(text) - len(text.lstrip(_SPACE))
     in_array, done, line = text.startswith("[", start), 0, 1
     yield Record(stream.place, frame=Frame(stream.bom, "", "", stream.codec))
-    for first, last in _values(text, start + in_array, in_array=in_array):
+    for number, (first, last) in enumerate(_values(text, start + in_array, in_array=in_array), 1):
         record = _record(stream, line + text.count("\n", done, first), text[first:last], before=text[done:first])
         line, done = line + text.count("\n", done, last), last
-        yield record
+        yield record._replace(error=f"{record.error} It is item {number}.") if record.error and in_array else record
     rest = Record(f"{stream.place}:{line}", frame=Frame(text[done:], "", "", stream.codec))
     closed = re.fullmatch(r"[\s\[,]*\]\s*", text[done:])
     yield rest.failed("the array does not end here with `]`. Check the file.") if in_array and not closed else rest
@@ -94,8 +94,13 @@ def _record(stream: Stream, line: int, raw: str, *, before: str, after: str | No
     except ValueError:
         return record.failed("holds an integer with more digits than Python reads. Write it as a string.")
     if not isinstance(fields, dict):
-        return record.failed(f'no text, as it is no object. Write each record as {{"{stream.field}": "..."}}.')
+        array = ", or read an array with --from json" * (after is not None and isinstance(fields, list))
+        return record.failed(f'no text, as it is no object. Write each record as {{"{stream.field}": "..."}}{array}.')
     if not isinstance(fields.get(stream.field), str):
         texts = [name[:40] for name, value in fields.items() if isinstance(value, str)][:10]
-        return record.failed(f"no text in the field {stream.field!r}. Name its field with --field; it has {texts}.")
+        is_nested = any(isinstance(value, (dict, list)) for value in fields.values())
+        cure = f"Name its field with --field; it has {texts}." if texts else "Give it a string."
+        cure += " Nested fields are not read." * is_nested
+        found = f", but {json.dumps(fields[stream.field])[:30]}" if stream.field in fields else ""
+        return record.failed(f"no text in the field {stream.field!r}{found}. {cure}")
     return record._replace(content=fields[stream.field], fields=fields)

@@ -8,9 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...errors import FormatError
-from ...formats.files import decode
-from ...formats.limits import MAX_RECORD, too_large
+from ...formats.files import decode, read_up_to
+from ...formats.limits import MAX_RECORD
 
 _WIDE = re.compile(rb"\xff\xfe|\xfe\xff|(?:[^\0]\0){2}|(?:\0[^\0]){2}")  # how UTF-16 starts
 
@@ -35,12 +34,7 @@ class Stream:
 
     def read(self, limit: int) -> bytes:
         """All the bytes, if they are no more than `limit`."""
-        data = bytearray()
-        while chunk := self.file.read(2**20):
-            data += chunk
-            if len(data) > limit:
-                raise FormatError(too_large(self.place, limit))
-        return bytes(data)
+        return read_up_to(self.file, limit, self.place)
 
     def text(self, limit: int = MAX_RECORD) -> str:
         """All the text, with its line ends as they are."""

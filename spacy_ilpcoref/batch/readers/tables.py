@@ -44,9 +44,15 @@ def read_tsv(stream: Stream) -> Iterator[Record]:
     return _read_table(stream, "\t,;|")
 
 
-def write_cell(text: str, frame: Frame) -> str:
-    """The source of a cell that holds this text. An apostrophe keeps a spreadsheet from taking it for a formula."""
+def write_cell(text: str, frame: Frame, *, old: object = None) -> str:
+    """The source of a cell that holds this text. An apostrophe keeps a spreadsheet from taking it for a formula.
+
+    A cell whose source is its `old` text had no quoting, and gets some only for a mark that is new to it.
+    """
     text = "'" + text if _FORMULA.match(text) else text
+    has_new_mark = any(mark in text and mark not in frame.raw for mark in frame.separator + '"\r\n')
+    if frame.raw == old and not has_new_mark and (text[:1] != '"' or frame.raw[:1] == '"'):
+        return text
     quoted = frame.raw.startswith('"') and frame.raw.endswith('"')
     special = frame.separator + "\r\n" + ("" if '"' in frame.raw and frame.raw[0] != '"' != text[:1] else '"')
     return '"' + text.replace('"', '""') + '"' if quoted or any(mark in text for mark in special) else text

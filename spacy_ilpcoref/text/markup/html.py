@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from html.parser import HTMLParser
 
+from ...errors import FormatError
 from .mask import BLOCK, CODE, QUOTED_BLOCK, Mask
 
 _UNREAD = frozenset(("script", "style", "pre", "textarea", "template", "svg", "xmp"))
@@ -18,6 +19,7 @@ _BLOCKS = _UNREAD - {"svg"} | frozenset(
         section select summary table tbody td tfoot th thead title tr ul""",
     )
 )
+_MAX_UNENDED = 20  # older parsers search the rest of the text for the end of each
 _SPACE = str.maketrans("\n\r\t\f", "    ")
 
 
@@ -27,6 +29,7 @@ def read_html(mask: Mask) -> None:
     mask.hide(0, len(mask.text))
     # The parser tells no offsets within text that it has decoded, and some of its versions refuse an unknown "<![".
     reader.feed(mask.text.replace("&", "x").replace("<![", "<!x"))
+    reader.is_closing = True  # the parser has stopped at the first tag that never ends, if there is one
     reader.close()
 
 
@@ -38,6 +41,7 @@ class _Reader(HTMLParser):
         self._mask, self._lines = mask, [0, *(found.end() for found in re.finditer("\n", mask.text))]
         self._open: Counter[str] = Counter()
         self._code = ""  # the element of inline code that is open
+        self._unended, self.is_closing = 0, False
 
     def _offset(self) -> int:
         line, column = self.getpos()
@@ -69,6 +73,9 @@ class _Reader(HTMLParser):
             self._code = ""
 
     def handle_data(self, data: str) -> None:
+        self._unended += len(data) > 1 and data[0] == "<" and self.is_closing
+        if self._unended > _MAX_UNENDED:
+            raise FormatError(f'More than {_MAX_UNENDED} tags or comments never end. Write "<" in text as "&lt;".')
         if not self._code and not self._is_unread():
             start = self._offset()
             self._mask.put(start, self._mask.text[start : start + len(data)].translate(_SPACE))

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from commands import RESOLVED, errors, records, resolve, texts
@@ -75,3 +76,16 @@ def test_a_syntax_error_is_placed_in_the_file():
     [error] = errors(records(b'[\n{\n"text": "a",\n"id": oops\n}]', "json"))
     assert "line 4, at 'oops" in error and "--from" not in error
     assert "--from json" in errors(records(b'[{"text": "a"},', "jsonl"))[0]
+
+
+@pytest.mark.parametrize(
+    ("data", "kind", "message"),
+    [
+        (b'[{"text": "a"}, {"text": null}]', "json", "but null.* item 2"),
+        (b'{"data": [{"text": "a"}]}', "json", "Nested fields are not read"),
+        (b'[{"text": "a"}]', "jsonl", "read an array with --from json"),
+    ],
+)
+def test_a_record_with_no_text_gets_its_cause(data, kind, message):
+    (error,) = errors(records(data, kind))
+    assert re.search(message, error)

@@ -108,3 +108,16 @@ def test_every_cell_becomes_a_field():
 
 def test_commas_in_a_table_of_one_column_are_text():
     assert texts(records(b'text\nWell, well; no.\n"a, ""b"""\n', "csv")) == ["Well, well; no.", 'a, "b"']
+
+
+@pytest.mark.parametrize("new", ['"Big" Ann left', "Ann, Jr left", "Ann\nLee left"])
+def test_a_cell_is_quoted_for_a_mark_that_is_new(new):
+    assert next(csv.reader([write_cell(new, Frame("", 'She "left"', "", "utf-8", ","), old='She "left"')])) == [new]
+
+
+@pytest.mark.parametrize("table", ["text\nWell, well. {}\n", 'id\ttext\n1\t"Stop," we said. {}\n'])
+def test_a_cell_with_no_quoting_gets_none(tmp_path, table):
+    (tmp_path / "a.tsv").write_text(table.format("Marta came. Rain fell on the skipper."))
+    aliases = ("--set", 'aliases=[["Marta", "the skipper"]]', "--mentions", "all")
+    assert resolve(tmp_path / "a.tsv", "-o", tmp_path / "b.tsv", *aliases) == 0
+    assert (tmp_path / "b.tsv").read_text() == table.format("Marta came. Rain fell on Marta.")

@@ -1,6 +1,7 @@
 """What is read of Markdown, HTML and subtitles, and that nothing else is ever changed."""
 
 import re
+from html.parser import HTMLParser
 
 import pytest
 import spacy
@@ -9,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_ilpcoref.annotations.prose import find_prose, prose_doc
-from spacy_ilpcoref.errors import SettingError
+from spacy_ilpcoref.errors import FormatError, SettingError
 from spacy_ilpcoref.text.markup import read_prose
 from spacy_ilpcoref.text.words import read_words
 
@@ -146,3 +147,16 @@ def test_the_view_lists_a_name_without_its_markup():
     find_prose(doc := BLANK(text), "html", BLANK.tokenizer)
     doc.spans["coref_clusters_1"] = [doc.char_span(*re.search(word, text).span()) for word in ("Zo.*Holt", "She")]
     assert "Zoë Holt" in doc._.coref.to_html()
+
+
+@pytest.mark.parametrize("tag", ["<a ", "<!-- ", "</a "])
+def test_tags_that_never_end_are_limited(tag):
+    parser, found = HTMLParser(), []
+    parser.handle_data = found.append
+    parser.feed(tag)
+    parser.close()
+    if not found:
+        pytest.skip("this Python drops such a tag with all that follows it")
+    assert "She left" in str(read_prose(f"{tag * 20}She left", "html"))
+    with pytest.raises(FormatError, match="More than 20 tags"):
+        read_prose(tag * 5000, "html")
