@@ -38,12 +38,15 @@ class Agreement:
 def titled_names(mentions: Mentions) -> Iterator[tuple[int, PersonalName]]:
     """Each name whose title has a gender. A couple has a gender of its own, as it is neither of its members."""
     language, lowers, texts = mentions.language, mentions.words.lowers, mentions.words.texts
-    starts = set(mentions.starts.tolist())
-    for index in mentions.names:
-        start, end, head = (int(places[index]) for places in (mentions.starts, mentions.ends, mentions.heads))
+    starts, ends = mentions.starts.tolist(), mentions.ends.tolist()
+    reach = dict(sorted(zip(starts, ends)))  # the furthest end from each start
+    for index, (start, end, head) in enumerate(zip(starts, ends, mentions.heads.tolist())):
         title = start - 1 - (start > 1 and lowers[start - 1] == ".")
-        if title >= 0 and title not in starts and is_abbreviated_title(lowers[title], language):
+        if title >= 0 and reach.get(title, 0) < end and is_abbreviated_title(lowers[title], language):
             start = title  # the mention left it out
+        is_name = index in mentions.names or is_abbreviated_title(lowers[start], language)  # as "mr holt" is
+        if not is_name or index in mentions.pronouns:
+            continue
         name = titled_name(lowers[start:end], texts[start:end], head - start, language)
         if is_couple(lowers[start:end], language):
             yield index, PersonalName((), "couple", "")
