@@ -151,6 +151,10 @@ class Scorer(Component):
         encodings = [(for_anchor and space.anchor) or space.encoding for space in spaces if len(space.words)]
         return inputs, join_encodings([encoding for encoding in encodings if encoding])
 
+    def is_fully_labelled(self, examples: Sequence[Example]) -> bool:
+        """Whether the labels give every output a goal, so that fine-tuning can spare the anchor's pass."""
+        return False
+
     def adapt(self, examples: Sequence[Example]) -> None:
         """In fine-tuning, make room in the model for what is new in a batch."""
 
@@ -171,7 +175,7 @@ class Scorer(Component):
         examples = [example for example, space in zip(examples, spaces) if len(space.words)]
         if examples and not hasattr(self.model, "fit") and (inputs := self.training_input(examples)) is not None:
             before = {}
-            if (anchor := self.anchor(examples)) is not None:
+            if (anchor := self.anchor(examples)) is not None and not self.is_fully_labelled(examples):
                 before["anchor"] = anchor.predict(self.model_input(inputs, spaces, for_anchor=True))
                 self.adapt(examples)
             set_dropout_rate(self.model, drop)

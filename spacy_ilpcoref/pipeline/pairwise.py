@@ -10,6 +10,7 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model
 
+from ..annotations.coverage import Coverage, coverage_of
 from ..annotations.scores import write_scores
 from ..errors import SettingError
 from ..ml.layers import join, split_rows
@@ -65,6 +66,9 @@ class PairwiseScorer(MentionLevelScorer):
     def training_input(self, examples: Sequence[Example]) -> Pairs | None:
         pairs = self.instances(examples)[0]
         return pairs if len(pairs.anaphor) else None
+
+    def is_fully_labelled(self, examples: Sequence[Example]) -> bool:
+        return all(coverage_of(example.reference) >= Coverage.CHAINS for example in examples)
 
     def get_loss(  # type: ignore[override]
         self, examples: Iterable[Example], scores: Array, *, anchor: Array | None = None

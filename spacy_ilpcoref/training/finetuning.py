@@ -31,11 +31,12 @@ from ..pipeline.memory import sharing_encodings
 from ..pipeline.sources import load_scorers, scorer_configs
 from ..pipeline.tuning import Tuning, read_tuning, write_tuning
 from .config import config_text
-from .documents import AUTO, Documents, read_labelled
+from .documents import AUTO, Documents, even_pieces, read_labelled
 from .tuning import ONLY_LINKS, fit
 
-_EPOCHS, _LEAST_STEPS, _MOST_STEPS = 12, 30, 2000
-_CHECKPOINTS = 6
+# More data gets fewer epochs: 17 for 6 batches, and 10 for the 60 batches of 20 research articles.
+_STEPS_FOR_ONE_BATCH, _GROWTH, _LEAST_STEPS, _MOST_STEPS = 27, 0.75, 30, 2000
+_MOST_CHECKPOINTS = 6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,7 +83,7 @@ def finetune(training: Path, dev: Path, output: Path, options: Options, report: 
     for name, path, known in (("train", training, coverage), ("dev", dev, dev_coverage)):
         config["paths"][name] = str(path).replace("$", "$$")
         config["corpora"][name] |= reading | {"coverage": str(known)}
-    config["training"] |= _schedule(documents, config, options.max_steps)
+    config["training"] |= _schedule(documents, held_out, config, options.max_steps)
     nlp = _pipeline(config, options)
     reader = Documents(dev, coverage=str(dev_coverage), max_length=0, **reading)
     singletons = any(len(entity) == 1 for document in held_out for entity in document.entities())
@@ -109,16 +110,21 @@ def _describe(path: Path, documents: list[Document], coverage: Coverage) -> str:
     return f"{path}: {count}, {words} words, {mentions} mentions, coverage '{coverage}'."
 
 
-def _schedule(documents: list[Document], config: Any, steps: int | None) -> dict[str, int]:
+def _schedule(documents: list[Document], held_out: list[Document], config: Any, steps: int | None) -> dict[str, int]:
     """spaCy's loop saves only where it evaluates, so the last step must be such a place.
 
     It counts steps from 0. That step gets the rate 0, so the first checkpoint is the scorers as they were.
     """
+    size, longest = config["training"]["batcher"]["size"], config["corpora"]["train"]["max_length"]
     if steps is None:
-        batches = sum(len(document.words) for document in documents) / config["training"]["batcher"]["size"]
-        steps = _CHECKPOINTS * ceil(min(max(_EPOCHS * batches, _LEAST_STEPS), _MOST_STEPS) / _CHECKPOINTS)
+        pieces = (piece for document in documents for piece in even_pieces(document, longest))
+        batches = sum(min(len(piece.words) / size, 1) for piece in pieces)
+        steps = round(min(max(_STEPS_FOR_ONE_BATCH * batches**_GROWTH, _LEAST_STEPS), _MOST_STEPS))
+        steps += -steps % _MOST_CHECKPOINTS
+    # Between two evaluations, training should read at least as many words as an evaluation does.
+    apart = max(steps / _MOST_CHECKPOINTS, sum(len(document.words) for document in held_out) / size)
     config["training"]["optimizer"]["learn_rate"] |= {"warmup_steps": max(steps // 20, 1), "total_steps": steps + 1}
-    every = next(size for size in range(ceil(steps / _CHECKPOINTS), steps + 1) if steps % size == 0)
+    every = next((gap for gap in range(ceil(apart), steps) if steps % gap == 0), steps)
     return {"max_steps": steps, "eval_frequency": every}
 
 

@@ -151,3 +151,13 @@ def test_a_frozen_encoder_reads_each_text_once():
 def test_the_package_loads_as_a_pipeline(shipped, nlp):
     assert offsets_of(shipped(TEXT)) == offsets_of(nlp(TEXT))
     assert shipped.get_pipe("ilp_coref").tuning == nlp.get_pipe("ilp_coref").tuning
+
+
+@pytest.mark.parametrize("coverage", list(Coverage))
+def test_the_pairs_do_without_the_anchor_only_where_it_changes_nothing(shipped, coverage):
+    examples, scorer = [example_of(shipped, STORY, coverage)], shipped.get_pipe("fast_pairwise")
+    workspace_of(examples[0].predicted).spurious = UNMARKED
+    count = len(scorer.training_input(examples).anaphor)
+    scores, anchor = np.random.default_rng(0).normal(size=(2, count, 2))
+    alone, anchored = (scorer.get_loss(examples, scores, anchor=given)[1] for given in (None, anchor))
+    assert scorer.is_fully_labelled(examples) == np.allclose(alone, anchored)
