@@ -130,8 +130,8 @@ class Encoder(Component):
             later = updated_after(self)
             awaited: list[object] = [scorer for scorer in later if isinstance(scorer, Scorer) and scorer.reads_encoding]
             self._step = _Step(backprop, np.zeros_like(encoding.vectors), awaited)
-            for doc, part in zip(docs, split_rows(self._step.d_vectors, [len(words) for words in inputs.texts])):
-                workspace_of(doc).gradient = Gradient(part, self._hear_from)
+            for doc, rows in zip(docs, split_rows(self._step.d_vectors, [len(words) for words in inputs.texts])):
+                workspace_of(doc).gradient = Gradient(rows, self._hear_from)
         if sgd:
             self.finish_update(sgd)
         losses = {} if losses is None else losses

@@ -9,7 +9,7 @@ from typing import Any
 
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
-from thinc.api import Optimizer, noop
+from thinc.api import Model, Optimizer, noop
 
 from ..annotations.clusters import DEFAULT_PREFIX, read_clusters, write_clusters
 from ..annotations.coverage import Coverage, set_coverage, stated_coverage
@@ -25,7 +25,8 @@ class TrainsInner:
     name: str
     _inner: InnerPipeline
     _settings: Settings
-    model = noop()  # spaCy asks for one, and walks it at each `add_pipe`, when the scorers must not be loaded yet
+    # spaCy asks for one, and walks it at each `add_pipe`, when the scorers must not be loaded yet.
+    model: Model = noop()
 
     @property
     def is_trainable(self) -> bool:
