@@ -39,8 +39,8 @@ assets:
 
 workflows:
   all: [fetch, convert, train-transformer, label, train, evaluate, package]
-  distill: [fetch-all, convert, prepare, teach, teacher-labels, distill-students, bundle-students, tune, tune-replacements]
-  students: [fetch-all, convert, prepare, students-from-labels, bundle-students, tune, tune-replacements]
+  distill: [fetch-all, convert, prepare, seed, teach, teacher-labels, train-students, bundle-students, tune, tune-replacements]
+  students: [fetch-all, convert, prepare, seed, train-students, bundle-students, tune, tune-replacements]
   transformer: [fetch, convert, train-transformer, package-transformer]
   litbank: [fetch, convert, train-litbank, report-litbank]
   dutch: [fetch, convert, train-dutch, report-dutch]
@@ -110,41 +110,41 @@ commands:
     script:
       - "python -m spacy_ilpcoref.training.distillation prepare"
 
-  - name: teach
-    help: "Train a small model that completes the partly marked sources, and then the teacher on all of them"
+  - name: seed
+    help: "Train a small model on the complete corpora. The default model starts from it"
     script:
       - "python -m spacy_ilpcoref.training.distillation train seed"
+
+  - name: teach
+    help: "Have that model complete the partly marked sources, and train the teacher on all of them"
+    script:
       - "python -m spacy_ilpcoref.training.distillation label seed-accurate *-train"
       - "python -m spacy_ilpcoref.training.distillation train teacher"
 
   - name: teacher-labels
-    help: "Have the teacher label all passages, and store its labels in assets/silver"
+    help: "Have the teacher label the training sets and a sample of each raw source, and store that in assets/silver"
     script:
-      - "python -m spacy_ilpcoref.training.distillation label teacher-large *-train raw-*"
-      - "python -m spacy_ilpcoref.training.distillation store teacher-large"
+      - "python -m spacy_ilpcoref.training.distillation label teacher-base *-train"
+      - "python -m spacy_ilpcoref.training.distillation label teacher-base raw-* --words 300000"
+      - "python -m spacy_ilpcoref.training.distillation store teacher-base"
 
-  - name: distill-students
-    help: "Train both shipped models on the teacher's scores"
+  - name: train-students
+    help: "Train both shipped models on the labels in assets/silver"
     script:
-      - "python -m spacy_ilpcoref.training.distillation train students"
-
-  - name: students-from-labels
-    help: "Train both shipped models on the labels in assets/silver, with no teacher"
-    script:
-      - "python -m spacy_ilpcoref.training.distillation restore teacher-large"
-      - "python -m spacy_ilpcoref.training.distillation train students-from-silver"
+      - "python -m spacy_ilpcoref.training.distillation restore teacher-base"
+      - "python -m spacy_ilpcoref.training.distillation train accurate fast"
 
   - name: bundle-students
     help: "Replace the weights inside spacy_ilpcoref with the students"
     script:
-      - "python -m spacy_ilpcoref.training.distillation export students-accurate students-fast"
-      - "python -m spacy_ilpcoref.training bundle training/distillation/students-accurate-scorers spacy_ilpcoref/weights/bundled"
-      - "python -m spacy_ilpcoref.training bundle training/distillation/students-fast-scorers spacy_ilpcoref/weights/fast"
+      - "python -m spacy_ilpcoref.training.distillation export student-accurate student-fast"
+      - "python -m spacy_ilpcoref.training bundle training/distillation/student-accurate-scorers spacy_ilpcoref/weights/bundled"
+      - "python -m spacy_ilpcoref.training bundle training/distillation/student-fast-scorers spacy_ilpcoref/weights/fast"
 
   - name: sources
     help: "Measure on the development data what each source of labels adds to the small model"
     script:
-      - "python -m spacy_ilpcoref.training.distillation train with-minilm with-written with-labels with-tne with-gap with-winogrande"
+      - "python -m spacy_ilpcoref.training.distillation train with-minilm with-nothing with-written with-labels with-tne with-gap with-winogrande"
 
   - name: tune
     help: "Fit the decoder's weights and the calibration of both shipped models, and store them with the solver's effort"

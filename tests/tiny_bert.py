@@ -72,5 +72,5 @@ def bert(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def distillation_config(bert):
-    (path := bert / "distillation.cfg").write_text(CONFIG.format(bert=bert), encoding="utf-8")
+    (path := bert / "distillation.ini").write_text(CONFIG.format(bert=bert), encoding="utf-8")
     return path

@@ -14,7 +14,7 @@ from spacy_ilpcoref.errors import SettingError
 from spacy_ilpcoref.formats.docbin import write_docs
 from spacy_ilpcoref.training.table import HubTable
 
-CONFIGS = [path for path in sorted((ROOT / "configs").glob("*.cfg")) if "\n[nlp]\n" in path.read_text(encoding="utf-8")]
+CONFIGS = sorted((ROOT / "configs").glob("*.cfg"))
 TABLE = "initialize.components.ilp_coref_encoder.table"
 
 

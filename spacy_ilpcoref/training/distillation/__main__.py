@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
+from itertools import accumulate
 from pathlib import Path
 
 from ...errors import CorefError
@@ -49,10 +50,10 @@ def _label(arguments: argparse.Namespace) -> None:
     learner = load_learner(arguments.config, arguments.folder / f"{model}.pt")
     for path in sorted({path for pattern in patterns for path in (arguments.folder / "marked").glob(pattern)}):
         if not (target := arguments.folder / model / path.name).exists():
-            window = int(learner.settings["window"])
-            save_passages(
-                list(label(learner.model, load_passages(path), _english(), window=window, words=6000)), target
-            )
+            passages, window = load_passages(path), int(learner.settings["window"])
+            totals = accumulate(len(passage.document.words) for passage in passages)
+            chosen = [passage for passage, total in zip(passages, totals) if total <= arguments.words]
+            save_passages(list(label(learner.model, chosen, _english(), window=window, words=6000)), target)
 
 
 def _store(arguments: argparse.Namespace) -> None:
@@ -91,10 +92,12 @@ def main() -> int:
         command = steps.add_parser(step.__name__.lstrip("_"), help=step.__doc__)
         command.add_argument("names", nargs="*" if step is _prepare else "+")
         command.add_argument("--assets", type=Path, default=Path("assets"))
-        command.add_argument("--config", type=Path, default=Path("configs/distillation.cfg"))
+        command.add_argument("--config", type=Path, default=Path("configs/distillation.ini"))
         command.add_argument("--folder", type=Path, default=Path("training/distillation"))
         if step is _train:
             command.add_argument("--seconds", type=float, default=float("inf"), help="fit each run into this time")
+        if step is _label:
+            command.add_argument("--words", type=float, default=float("inf"), help="the most to label of each set")
         command.set_defaults(run=step)
     arguments = parser.parse_args()
     try:

@@ -49,11 +49,11 @@ class Block(nn.Module):
 
     def _look(self, projected: Tensor, mask: Tensor | None) -> Tensor:
         parts = projected.unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        query, key, value = parts if mask is not None else parts.contiguous()
         if mask is None:  # on a CPU, the fused kernel is the slower way to a gradient
-            query, key, value = parts.contiguous()
             seen = (query * query.shape[3] ** -0.5 @ key.mT).softmax(3) @ value
         else:
-            seen = functional.scaled_dot_product_attention(*parts, attn_mask=mask)
+            seen = functional.scaled_dot_product_attention(query, key, value, attn_mask=mask)
         return seen.transpose(1, 2).flatten(2)
 
     def forward(self, states: Tensor, windows: Tensor | list[int]) -> Tensor:
@@ -135,7 +135,7 @@ class Transformer(nn.Module):
 
     def _in_rows(self, states: Tensor, packed: Packed, blocks: nn.ModuleList) -> Tensor:
         """A GPU pays for each call, and little for padding."""
-        windows = packed.windows
+        windows = torch.as_tensor(packed.windows)
         rows = states.new_zeros(windows.numel(), self.width).index_copy(0, packed.slots, states)
         rows, apart = rows.unflatten(0, windows.shape), windows[:, None, :, None] != windows[:, None, None, :]
         mask = torch.zeros_like(apart, dtype=torch.bfloat16 if self.bfloat16 else rows.dtype)

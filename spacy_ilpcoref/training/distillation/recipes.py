@@ -1,4 +1,4 @@
-"""The sections of configs/distillation.cfg, and the models that they describe."""
+"""The sections of configs/distillation.ini, and the models that they describe."""
 
 from __future__ import annotations
 
