@@ -111,4 +111,5 @@ def test_rows_with_padding_give_what_windows_end_to_end_give(distillation_config
     texts = [words_of(list(text), [True] * len(text), None) for text in ("abc", "abcdefghijklmnopq", "ba")]
     packed = on_device(encoder.read(texts, [0, 0, 0], 40), "cpu")
     states = torch.randn(len(packed.slots), encoder.width)
-    assert torch.allclose(encoder._in_rows(states, packed), encoder._end_to_end(states, packed), atol=1e-4)
+    results = (way(states, packed, encoder.blocks) for way in (encoder._in_rows, encoder._end_to_end))
+    assert torch.allclose(*results, atol=1e-4)
