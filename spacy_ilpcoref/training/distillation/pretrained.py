@@ -37,8 +37,8 @@ def _tensors(folder: Path) -> dict[str, Tensor]:
     return {name.removeprefix("roberta.").removeprefix("bert."): value.float() for name, value in found.items()}
 
 
-def _pieces(tokenizer: Tokenizer) -> list[str]:
-    vocabulary = tokenizer.get_vocab()
+def _pieces(folder: Path) -> list[str]:
+    vocabulary = json.loads((folder / "tokenizer.json").read_text(encoding="utf-8"))["model"]["vocab"]
     return sorted(vocabulary, key=vocabulary.__getitem__)
 
 
@@ -50,17 +50,18 @@ def load_transformer(name: str) -> tuple[Transformer, PieceTable | None]:
     """An uncased BERT, which can ship and so comes with its table, or a RoBERTa, which can only teach."""
     folder = _folder(name)
     config, tensors = json.loads((folder / "config.json").read_text(encoding="utf-8")), _tensors(folder)
-    tokenizer, ships = Tokenizer.from_file(str(folder / "tokenizer.json")), config["model_type"] == "bert"
+    ships = config["model_type"] == "bert"
     sizes = (config["hidden_size"], config["intermediate_size"], config["num_attention_heads"])
     blocks = [Block(*sizes, quick=ships, epsilon=config["layer_norm_eps"]) for _ in range(config["num_hidden_layers"])]
     words, positions = tensors["embeddings.word_embeddings.weight"], tensors["embeddings.position_embeddings.weight"]
     table = None
     if ships:
-        pieces = _pieces(tokenizer)
+        pieces = _pieces(folder)
         rows, scales = quantize(words.numpy()[: len(pieces)])
         table = PieceTable({"pieces": "\n".join(pieces), "rows": rows, "scales": scales, "lowercase": True})
         model = Transformer(_rows(table), len(positions), blocks, table.split, table.window_ends())
     else:
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         tokenizer.no_padding()
 
         @lru_cache(maxsize=200_000)
@@ -86,7 +87,7 @@ def load_recurrent(name: str, width: int, depth: int, stored: dict | None = None
     """A new recurrent encoder over the word pieces of an uncased BERT, or over a `stored` table."""
     if stored is None:
         folder = _folder(name)
-        pieces = _pieces(Tokenizer.from_file(str(folder / "tokenizer.json")))
+        pieces = _pieces(folder)
         vectors = np.asarray(_tensors(folder)["embeddings.word_embeddings.weight"])[: len(pieces)]
         stored = PieceTable.build(pieces, vectors, width=vectors.shape[1], lowercase=True).stored
     table = PieceTable(stored)
