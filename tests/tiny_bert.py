@@ -15,7 +15,6 @@ window = 40
 training_windows = 40 64
 encoder_rate = 5e-3
 scorer_rate = 2e-2
-imitation = 1.0
 frozen_layers = 0
 dropout = 0.0
 threshold = 0.3
@@ -26,7 +25,7 @@ lstm_width = 32
 lstm_depth = 2
 
 [run.teacher]
-models = accurate
+model = accurate
 passages = marked
 trust_found = false
 steps = 80
@@ -38,8 +37,8 @@ shares = toy-train 1
 
 [run.student]
 like = run.teacher
-models = fast
-teacher = teacher-accurate
+model = fast
+trust_found = true
 processes = 2
 passages = teacher-accurate
 shares = raw-toy 1

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...errors import CorefError
 from ...lang import LanguageData, packaged_language
-from .passages import load_passages, save_passages
+from .passages import Coverage, load_passages, save_passages
 
 
 def _english() -> LanguageData:
@@ -65,13 +65,15 @@ def _store(arguments: argparse.Namespace) -> None:
 
 
 def _restore(arguments: argparse.Namespace) -> None:
-    """Put the labels of ASSETS/silver on the prepared passages, into FOLDER/NAME."""
+    """Put the labels of ASSETS/silver on the prepared passages, into FOLDER/NAME. Complete sets are copied there."""
     from .silver import read_silver
 
-    for path in sorted((arguments.assets / "silver").glob("*.jsonl.xz")):
-        name = path.name.removesuffix(".jsonl.xz")
-        passages = read_silver(path, load_passages(arguments.folder / "marked" / name))
-        save_passages(passages, arguments.folder / arguments.names[0] / name)
+    for path in sorted((arguments.folder / "marked").glob("*")):
+        passages, target = load_passages(path), arguments.folder / arguments.names[0] / path.name
+        if (labels := arguments.assets / "silver" / f"{path.name}.jsonl.xz").is_file():
+            save_passages(read_silver(labels, passages), target)
+        elif all(passage.coverage == Coverage.COMPLETE for passage in passages):
+            save_passages(passages, target)
 
 
 def _export(arguments: argparse.Namespace) -> None:

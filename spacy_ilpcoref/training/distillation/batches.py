@@ -39,7 +39,6 @@ class Targets(NamedTuple):
     spans: Values  # (n, MAX_WIDTH) whether a span is a mention
     spans_known: Values  # (n,) whether that holds for the spans from this word
     real: Values  # (m,) whether a mention is more than doubtful
-    entity: Values  # (m,) the place of the first mention of its entity
     types: Values  # (m,)
     attributes: Values  # (m, attributes)
 
@@ -92,7 +91,6 @@ def targets(passages: Sequence[Passage], texts: Sequence[Mentions], *, trust_fou
         spans[mentions.starts[fits], (mentions.ends - mentions.starts - 1)[fits]] = True
         labels = [m.label if known else "" for m in passage.document.mentions]
         types = np.array([TYPES.index(label) if label in TYPES else -1 for label in labels], dtype=np.int64)
-        entity = entity_numbers(passage)
-        attributes = known_attributes(mentions.kinds, entity, labels)
-        parts.append(Targets(spans, np.full(len(spans), known), real, entity, types, attributes))
+        attributes = known_attributes(mentions.kinds, entity_numbers(passage), labels)
+        parts.append(Targets(spans, np.full(len(spans), known), real, types, attributes))
     return Targets(*map(np.concatenate, zip(*parts)))

@@ -49,6 +49,7 @@ def test_a_student_learns_from_raw_text_what_its_teacher_learned_from_marks(dist
     step("restore", "restored")
     stored, restored = (load_passages(tmp_path / name / "raw-toy")[0] for name in ("teacher-accurate", "restored"))
     assert restored.document.clusters() == stored.document.clusters() and restored.origins == stored.origins
+    assert load_passages(tmp_path / "restored" / "toy-train") == load_passages(tmp_path / "marked" / "toy-train")
 
 
 def test_stored_labels_refuse_another_text(tmp_path):
@@ -66,7 +67,6 @@ def test_stored_labels_refuse_another_text(tmp_path):
     ],
 )
 def test_what_a_corpus_does_not_mark_is_unknown(coverage, to_noun, to_pronoun):
-
     marked = passage("[a:Ann] met [b:the vet] and [a:she] paid.", coverage)
     marked = replace(marked, origins=[Origin.MARKED, Origin.FOUND, Origin.MARKED])
     words = words_of(marked.document.words, marked.document.spaces, None)
