@@ -11,16 +11,17 @@ from typing import NamedTuple
 
 from ..errors import FormatError
 from ..formats.files import is_stream
+from ..formats.registry import format_of
 from .readers import EXTENSIONS
 
 _CORPUS = "is a corpus. First make CoNLL-U or a DocBin of it with `ilpcoref convert`"
 _NOT_TEXT = {
-    **dict.fromkeys((".conll", ".ann"), _CORPUS),
     **dict.fromkeys((".gz", ".bz2", ".xz", ".zst", ".zip", ".tar"), "is an archive. Unpack it first"),
     **dict.fromkeys((".xlsx", ".xls", ".ods", ".parquet"), "is a table that we do not read. Save it as CSV"),
     **dict.fromkeys((".pdf", ".docx", ".doc", ".odt", ".rtf", ".epub"), "is not plain text. Save it as text or HTML"),
     **dict.fromkeys((".xml", ".yaml", ".yml", ".toml", ".ipynb"), "holds structured data. Save its texts as JSONL"),
 }
+_AMBIGUOUS = (".key", ".response")  # CoNLL files have these extensions, and so may prose
 
 
 class Input(NamedTuple):
@@ -61,7 +62,8 @@ class Inputs:
     def _add_file(self, path: Path) -> None:
         if not path.exists():
             raise FormatError(f"{path} does not exist. Check the path, or pass a text with --text.")
-        if not self.kind and (reason := _NOT_TEXT.get(path.suffix.lower())):
+        is_corpus = format_of(path) and path.suffix.lower() not in (*EXTENSIONS, *_AMBIGUOUS)
+        if not self.kind and (reason := _CORPUS if is_corpus else _NOT_TEXT.get(path.suffix.lower())):
             raise FormatError(f"{path} {reason}, or add --from text to read it as it is.")
         self.files.append(Input(path, self.kind or EXTENSIONS.get(path.suffix.lower(), "text")))
 

@@ -4,7 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -20,8 +20,8 @@ def run(
     output: Annotated[Path, Argument(metavar="OUTPUT", help="The file to write.")],
     *,
     to: Annotated[
-        Literal["conll", "conllu", "jsonlines", "marked", "docbin"] | None,
-        Option(help="The format to write. By default, the file extension decides."),
+        str | None,
+        Option(metavar="FORMAT", help="Such as conllu, jsonlines or docbin. By default, the file extension decides."),
     ] = None,
     tagger: Annotated[
         str | None, Option(metavar="PIPELINE", help="Add this pipeline's tags to a DocBin, for the papers' models.")

@@ -72,7 +72,13 @@ def read_corpus(
     either = {"predicted": predicted}
     options: dict[str, Any] = {"conll": {"word_column": word_column}, "jsonlines": either, "docbin": either}
     for file, found in corpus_files(path, name):
-        yield from READERS[found](file, encoding, **options.get(found, {}))
+        for document in READERS[found](file, encoding, **options.get(found, {})):
+            if outside := [m for m in document.mentions if not 0 <= m.start < m.end <= len(document.words)]:
+                raise FormatError(
+                    f"{file}: the mention {outside[0].start}:{outside[0].end} is no span of the {len(document.words)} "
+                    f"words of {document.name!r}. Check its offsets, which count words from 0 and exclude the end."
+                )
+            yield document
 
 
 def write_corpus(documents: Iterable[Document], path: Path, name: str | None = None) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 from spacy.tokens import Doc
@@ -31,7 +32,20 @@ def gather_facts(
     spans = [doc[start:end] for start, end in offsets]
     for rule in rules:
         rule(MentionSpans(spans, doc=doc, scores=scores, described=mentions), facts)
+    _require_indices(facts, len(spans))
     return facts
+
+
+def _require_indices(facts: Facts, count: int) -> None:
+    links = chain(facts.must_link, facts.cannot_link, facts.grammar_must_link, facts.grammar_cannot_link)
+    attributes = chain(facts.attributes.items(), facts.grammar_attributes.items())
+    for source, indices in chain(((link.reason, (link.first, link.second)) for link in links), attributes):
+        for index in indices:
+            if not (isinstance(index, int | np.integer) and 0 <= index < count):
+                raise HintError(
+                    f"The fact {source!r} names the mention {index!r}. Have its rule give a mention's place in the "
+                    f"list that it gets, from 0 to {count - 1}."
+                )
 
 
 def weigh_labels(doc: Doc, scores: Scores, mentions: Mentions, ent_types: Mapping[str, str]) -> Scores:

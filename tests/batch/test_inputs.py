@@ -48,7 +48,7 @@ def test_a_folder_with_nothing_to_read_says_what_it_holds(tmp_path):
         Inputs([str(tmp_path)], kind=None)
 
 
-@pytest.mark.parametrize("name", ["a.conll", "a.jsonl.gz", "a.xlsx", "a.PDF", "a.xml"])
+@pytest.mark.parametrize("name", ["a.conll", "a.v4_gold_conll", "a.marked", "a.jsonl.gz", "a.xlsx", "a.PDF", "a.xml"])
 def test_other_formats_are_not_taken_for_text(tmp_path, name):
     make(tmp_path, name)
     with pytest.raises(FormatError, match="--from text"):

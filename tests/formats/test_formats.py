@@ -11,7 +11,7 @@ from spacy_ilpcoref.cli import main
 from spacy_ilpcoref.document import Document, Mention
 from spacy_ilpcoref.errors import FormatError
 from spacy_ilpcoref.formats.brackets import crossing
-from spacy_ilpcoref.formats.registry import read_corpus, write_corpus
+from spacy_ilpcoref.formats.registry import READERS, read_corpus, write_corpus
 
 DATA = Path(__file__).parents[1] / "data"
 CLUSTERS = [[(0, 1), (2, 3), (5, 6)], [(2, 4), (9, 10)]]
@@ -160,3 +160,11 @@ def test_the_text_beside_a_file_may_have_its_extension_in_uppercase(tmp_path, na
     for path in DATA.glob("sample.*"):
         shutil.copy(path, tmp_path / path.name.upper().replace("SAMPLE", "sample"))
     assert next(read_corpus(tmp_path / name)).clusters() == CLUSTERS
+
+
+@pytest.mark.parametrize("span", [(1, 3), (-1, 1), (1, 1)])
+def test_a_reader_must_give_spans_of_its_words(tmp_path, monkeypatch, span):
+    document = Document("story", ["Ann", "left"], mentions=[Mention(*span, "a")])
+    monkeypatch.setitem(READERS, "mine", lambda path, encoding: [document])
+    with pytest.raises(FormatError, match=r"a\.mine: the mention .* is no span of the 2 words of 'story'"):
+        list(read_corpus(tmp_path / "a.mine", "mine"))
