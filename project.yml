@@ -40,7 +40,7 @@ assets:
 workflows:
   all: [fetch, convert, train-transformer, label, train, evaluate, package]
   distill: [fetch-all, convert, prepare, seed, teach, teacher-labels, train-students, bundle-students, tune, tune-replacements]
-  students: [fetch-all, convert, prepare, seed, train-students, bundle-students, tune, tune-replacements]
+  students: [fetch-all, convert, prepare, train-students, bundle-students, tune, tune-replacements]
   transformer: [fetch, convert, train-transformer, package-transformer]
   litbank: [fetch, convert, train-litbank, report-litbank]
   dutch: [fetch, convert, train-dutch, report-dutch]
@@ -66,7 +66,7 @@ commands:
     outputs: [corpus/gum-shippable.spacy, corpus/gum-shippable-ontonotes.spacy, corpus/litbank-train-gum-types.spacy]
 
   - name: train-transformer
-    help: "Train the transformer tier, which is also the teacher"
+    help: "Fine-tune a transformer from the hub with spacy train, as the teacher of the workflow all"
     script:
       - "python -m spacy train configs/transformer.cfg --output training/transformer --gpu-id ${vars.gpu}"
     deps: [configs/transformer.cfg, corpus/gum-shippable.spacy, corpus/gum-shippable-ontonotes.spacy, corpus/litbank-train-gum-types.spacy]
@@ -82,7 +82,7 @@ commands:
     outputs: [corpus/silver-gap.spacy, corpus/silver-news.spacy, corpus/silver-books.spacy]
 
   - name: train
-    help: "Train the bundled scorers"
+    help: "Train recurrent scorers"
     script:
       - "python -m spacy train configs/bundled.cfg --output training/bundled"
     deps: [configs/bundled.cfg, corpus/gum-shippable.spacy, corpus/gum-shippable-ontonotes.spacy, corpus/litbank-train-gum-types.spacy, corpus/silver-gap.spacy, corpus/silver-news.spacy, corpus/silver-books.spacy]
@@ -111,7 +111,7 @@ commands:
       - "python -m spacy_ilpcoref.training.distillation prepare"
 
   - name: seed
-    help: "Train a small model on the complete corpora. The default model starts from it"
+    help: "Train a small model on the complete corpora"
     script:
       - "python -m spacy_ilpcoref.training.distillation train seed"
 
@@ -122,10 +122,9 @@ commands:
       - "python -m spacy_ilpcoref.training.distillation train teacher"
 
   - name: teacher-labels
-    help: "Have the teacher label the training sets and a sample of each raw source, and store that in assets/silver"
+    help: "Have the teacher label all mentions of the partly marked sources, and store that in assets/silver"
     script:
-      - "python -m spacy_ilpcoref.training.distillation label teacher-base *-train"
-      - "python -m spacy_ilpcoref.training.distillation label teacher-base raw-* --words 300000"
+      - "python -m spacy_ilpcoref.training.distillation label teacher-base labels-train tne-train written-train gap-train"
       - "python -m spacy_ilpcoref.training.distillation store teacher-base"
 
   - name: train-students
@@ -142,9 +141,10 @@ commands:
       - "python -m spacy_ilpcoref.training bundle training/distillation/student-fast-scorers spacy_ilpcoref/weights/fast"
 
   - name: sources
-    help: "Measure on the development data what each source of labels adds to the small model"
+    help: "Measure on the development data what each source of labels adds to a short run of the recurrent model"
     script:
-      - "python -m spacy_ilpcoref.training.distillation train with-minilm with-nothing with-written with-labels with-tne with-gap with-winogrande"
+      - "python -m spacy_ilpcoref.training.distillation restore teacher-base"
+      - "python -m spacy_ilpcoref.training.distillation train with-nothing with-written with-labels with-tne with-gap"
 
   - name: tune
     help: "Fit the decoder's weights and the calibration of both shipped models, and store them with the solver's effort"
@@ -160,14 +160,14 @@ commands:
       - "python -m spacy_ilpcoref tune-replacements corpus/gum-dev.spacy corpus/labels-dev.spacy corpus/written-dev.spacy --scores fast --write"
 
   - name: package-transformer
-    help: "Score the transformer tier, and build it as an installable pipeline"
+    help: "Score that transformer, and build it as an installable pipeline"
     script:
       - "python -m spacy assemble configs/package.cfg training/transformer/pipeline --paths.scores training/transformer/model-best"
       - "python -m spacy evaluate training/transformer/pipeline corpus/gum-dev.spacy --spans-key coref"
       - "python -m spacy package training/transformer/pipeline packages --name ilpcoref_trf --version ${vars.version} --build wheel --force --meta-path configs/transformer-meta.json"
 
   - name: train-litbank
-    help: "Train the bundled architecture on LitBank fold 0"
+    help: "Train recurrent scorers on LitBank fold 0"
     script:
       - "python -m spacy train configs/litbank.cfg --output training/litbank"
     deps: [configs/litbank.cfg, corpus/litbank-train.spacy]

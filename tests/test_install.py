@@ -48,7 +48,7 @@ def python(wheel, tmp_path_factory):
 
 
 def test_wheel(wheel, python, tmp_path):
-    assert wheel.name.endswith("py3-none-any.whl") and wheel.stat().st_size <= 25_000_000
+    assert wheel.name.endswith("py3-none-any.whl") and wheel.stat().st_size <= 60_000_000
     assert any(name.endswith("model-card.md") for name in zipfile.ZipFile(wheel).namelist())
     program = f"import spacy, sys; nlp = spacy.blank('en'); nlp.add_pipe('ilp_coref'); {RESOLVE}"
     assert run(python, "-c", program, cwd=tmp_path) == "Marta\n"

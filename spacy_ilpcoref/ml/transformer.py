@@ -64,7 +64,7 @@ def build_transformer(
     try:
         from spacy_transformers.layers import TransformerModel
     except ImportError as error:
-        raise SettingError("The transformer tier needs: pip install 'spacy-ilpcoref[transformers]'") from error
+        raise SettingError("A transformer from the hub needs: pip install 'spacy-ilpcoref[transformers]'") from error
     # Dropout inside attention would rule out PyTorch's fast kernel on the CPU.
     changes = {"num_hidden_layers": layers, "attention_probs_dropout_prob": 0.0}
     transformer = TransformerModel(name, _whole_docs, {"use_fast": True}, changes)

@@ -31,9 +31,7 @@ def find_scorers(source: str) -> Path:
         return BUNDLED
     if (Path(source) / "config.cfg").is_file() or not source.isidentifier():
         return Path(source)
-    if (WEIGHTS / source).is_dir():
-        return WEIGHTS / source
-    return BUNDLED if source == "fast" else Path(source)
+    return WEIGHTS / source if (WEIGHTS / source).is_dir() else Path(source)
 
 
 class InnerPipeline:
