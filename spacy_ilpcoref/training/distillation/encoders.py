@@ -9,11 +9,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.rnn import PackedSequence
 
 from ...ml.encoder import CHUNK, PLACE_ROWS, SPELLING_ROWS, chunk_lengths, places, spelling
 from ...ml.encoding import LEXICAL_WIDTH
-from ...ml.lstm import Packing
 from ...ml.windows import GELU_SLOPE, HINT_ROWS, PieceInput, piece_input
 from ...scores import Array
 from ...text.words import Words
@@ -153,9 +151,8 @@ class Chunks(NamedTuple):
     spellings: Array  # (distinct words, 2)
     rows: Array  # (n,) the distinct word of each word
     places: Array  # (2, n)
-    order: Array  # (n,) the words, time step by time step
-    back: Array  # (n,) the inverse of `order`
-    sizes: Sequence[int]  # the number of words in each time step
+    order: Array  # (2, steps, chunks) the word that each direction reads; a short chunk is padded at its end
+    back: Array  # (2, n) where each word lies in a direction's flattened `order`
 
 
 class Recurrent(nn.Module):
@@ -169,33 +166,39 @@ class Recurrent(nn.Module):
         self.spell, self.place = nn.Embedding(SPELLING_ROWS, width), nn.Embedding(PLACE_ROWS, width)
         for embedding in (self.spell, self.place):
             nn.init.normal_(embedding.weight, std=0.05)
-        self.layers = nn.ModuleList(nn.LSTM(width, width // 2, bidirectional=True) for _ in range(depth))
+        self.layers = nn.ModuleList(nn.ModuleList(nn.LSTM(width, width // 2) for _ in range(2)) for _ in range(depth))
 
     def read(self, texts: Sequence[Words], schemes: Sequence[int], window: int) -> Chunks:
         """The input of `forward`, as numpy arrays. Chunks have a fixed limit, so `window` is not used."""
         numbers: dict[str, int] = {}
         rows = np.array([numbers.setdefault(text, len(numbers)) for words in texts for text in words.texts])
         splits = [self.split(word) for word in numbers]
-        packing = Packing(np.array([length for words in texts for length in chunk_lengths(words.sentences, CHUNK)]))
+        lengths = np.array([length for words in texts for length in chunk_lengths(words.sentences, CHUNK)])
+        starts, steps = np.cumsum(lengths) - lengths, np.arange(lengths.max())[:, None]
+        order = np.stack([starts + steps, starts + lengths - 1 - steps]) * (steps < lengths)
+        cells = np.flatnonzero(steps < lengths)
         return Chunks(
             np.array([piece for split in splits for piece in split]),
             np.repeat(np.arange(len(splits)), [len(split) for split in splits]),
             np.array([spelling(word) for word in numbers]),
             rows,
             places(texts, schemes),
-            packing.rows[0],
-            packing.places[0],
-            [end - start for start, end in packing.steps],
+            order,
+            cells[np.argsort(order.reshape(2, -1)[:, cells])],
         )
 
     def forward(self, chunks: Chunks, count: int) -> tuple[Tensor, Tensor]:
-        """The words in their context, and out of it."""
+        """The words in their context, and out of it. On a CPU, padded rows train much faster than packed ones."""
         static = _mean_by_word(self.table[chunks.ids], chunks.owners, len(chunks.spellings))
         known = functional.dropout(static.new_ones(len(static), 1), 0.02, self.training)
         spelt = self.project(self.dropout(static)) * known + self.spell(chunks.spellings).sum(1)
-        vectors = (spelt.index_select(0, chunks.rows) + self.place(chunks.places).sum(0)).index_select(0, chunks.order)
+        vectors = spelt.index_select(0, chunks.rows) + self.place(chunks.places).sum(0)
         for depth, layer in enumerate(self.layers):
-            added = layer(PackedSequence(self.dropout(vectors), torch.tensor(chunks.sizes)))[0].data
-            vectors = vectors * (1.0 if depth else 0.3) + added
+            seen = self.dropout(vectors)
+            halves = [
+                lstm(functional.embedding(order, seen))[0].flatten(0, 1).index_select(0, back)
+                for lstm, order, back in zip(layer.children(), chunks.order, chunks.back)
+            ]
+            vectors = vectors * (1.0 if depth else 0.3) + torch.cat(halves, dim=1)
         lexical = functional.normalize(static[:, :LEXICAL_WIDTH], dim=1)[chunks.rows]
-        return functional.dropout(vectors.index_select(0, chunks.back), 0.05, self.training), lexical
+        return functional.dropout(vectors, 0.05, self.training), lexical

@@ -41,11 +41,11 @@ def _copy(model: Model, **modules: Any) -> None:
             _copy(layer, words=module.dense, features=module.features)
 
 
-def _copy_lstm(layer: Model, lstm: Any) -> None:
+def _copy_lstm(layer: Model, directions: Any) -> None:
     """PyTorch has the candidate before the output gate, and its sigmoid(z) is our (1 + tanh(z / 2)) / 2."""
 
     def gates(name: str) -> Array:
-        both = np.stack([np.atleast_2d(_array(getattr(lstm, name + end)).T) for end in ("_l0", "_l0_reverse")])
+        both = np.stack([np.atleast_2d(_array(getattr(lstm, f"{name}_l0")).T) for lstm in directions])
         enter, keep, candidate, show = np.split(both, 4, axis=2)
         return np.ascontiguousarray(np.concatenate([enter / 2, keep / 2, show / 2, candidate], axis=2))
 
