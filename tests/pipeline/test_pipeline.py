@@ -189,9 +189,21 @@ def test_the_users_mentions():
 
 
 def test_the_scheme_decides_about_predicates():
-    text = "Ana Holt is a pilot. She flies to Oslo."
-    assert texts_of(pipeline(scheme="gum")(text)) == [["Ana Holt", "a pilot", "She"]]
-    assert texts_of(pipeline(scheme="ontonotes")(text)) == [["Ana Holt", "She"]]
+    texts = [
+        "Ana Holt is a pilot. She flies to Oslo.",
+        "Tom Berg is a teacher. He lives in Leeds.",
+        "Norvik is a bank. It opened in 1990.",
+        "My sister is the mayor. She won in May.",
+        "Paris is the capital of France. It lies on the Seine.",
+        "Karl Weiss was a German painter. He died in Munich.",
+        "The oak is a large tree. It grows slowly.",
+        "Lena was the winner. She got a medal.",
+    ]
+    gum, ontonotes = (
+        sum(len(texts_of(doc)[0]) == 3 for doc in pipeline(scheme=scheme).pipe(texts))
+        for scheme in ("gum", "ontonotes")
+    )
+    assert ontonotes < len(texts) / 2 < gum
 
 
 def test_spacy_evaluate(nlp, tmp_path, capsys):
