@@ -131,7 +131,7 @@ commands:
     help: "Train both shipped models on the labels in assets/silver"
     script:
       - "python -m spacy_ilpcoref.training.distillation restore teacher-base"
-      - "python -m spacy_ilpcoref.training.distillation train accurate fast"
+      - "python -m spacy_ilpcoref.training.distillation train first accurate fast"
 
   - name: bundle-students
     help: "Replace the weights inside spacy_ilpcoref with the students"
@@ -156,8 +156,8 @@ commands:
     help: "Fit the confidence of replacements for both shipped models, and the threshold below which they abstain"
     script:
       - "python -m spacy_ilpcoref.training corpora assets corpus held-out"
-      - "python -m spacy_ilpcoref tune-replacements corpus/gum-dev.spacy corpus/labels-dev.spacy corpus/written-dev.spacy --scores bundled --write"
-      - "python -m spacy_ilpcoref tune-replacements corpus/gum-dev.spacy corpus/labels-dev.spacy corpus/written-dev.spacy --scores fast --write"
+      - "python -m spacy_ilpcoref tune-replacements corpus/gum-dev.spacy corpus/labels-dev.spacy corpus/written-dev.spacy --held-out corpus/gum-unused.spacy --scores bundled --write"
+      - "python -m spacy_ilpcoref tune-replacements corpus/gum-dev.spacy corpus/labels-dev.spacy corpus/written-dev.spacy --held-out corpus/gum-unused.spacy --scores fast --write"
 
   - name: package-transformer
     help: "Score that transformer, and build it as an installable pipeline"

@@ -84,7 +84,7 @@ def short_texts(scores):
 
 
 def main(split, scores="bundled"):
-    names = {"dev": ("gum-dev", "labels-dev", "written-dev"), "test": ("gum-test",), "cases": ()}[split]
+    names = {"dev": ("gum-dev", "gum-unused", "labels-dev", "written-dev"), "test": ("gum-test",), "cases": ()}[split]
     nlp = pipeline(scores=scores)
     result = {"threshold": nlp.get_pipe("ilp_coref").tuning.threshold}
     for name in names:

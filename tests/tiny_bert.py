@@ -30,6 +30,7 @@ passages = marked
 trust_found = false
 steps = 80
 batch_words = 60
+crop_lengths = 15 35 90 200 400 700 1000
 workers = 0
 processes = 1
 seed = 0

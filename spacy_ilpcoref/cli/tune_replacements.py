@@ -12,6 +12,9 @@ def run(
     scores: Annotated[str, Option(metavar="FOLDER", help="The trained scorers.")] = "bundled",
     lang: Annotated[str, Option(metavar="CODE", help="Their language.")] = "en",
     precision: Annotated[float, Option(help="The share of right replacements to reach in each corpus.")] = 0.87,
+    held_out: Annotated[
+        Path | None, Option(metavar="FILE", help="A fully marked corpus that only chooses the threshold.")
+    ] = None,
     write: Annotated[bool, Option("--write", help="Store the result with the scorers, in tuning.json.")] = False,
 ) -> None:
     """Fit the confidence of replacements, and choose the threshold below which resolved text abstains.
@@ -21,4 +24,4 @@ def run(
     """
     from ..training.replacements import fit
 
-    fit(scores, corpora, print, lang=lang, precision=precision, write=write)
+    fit(scores, corpora, print, lang=lang, precision=precision, held_out=held_out, write=write)

@@ -43,6 +43,7 @@ def gum(root: Path) -> Splits:
         if split == "train":
             shippable = [document for document in documents if is_shippable(document.name)]
             yield "gum-shippable", [_last_word_heads(document) for document in shippable]
+            yield "gum-unused", [_last_word_heads(d) for d in documents if not is_shippable(d.name)]
             folder = root / "ontogum-train" / "coref" / "ontogum" / "conll"
             pairs = [
                 (chains, document) for document in shippable for chains in read_conll(folder / f"{document.name}.conll")

@@ -27,6 +27,9 @@ from ..scores import Array
 from .regression import logistic_regression
 
 _THRESHOLDS = [step / 100 for step in range(50, 100)]
+_SPREAD = (
+    0.2  # of the prior on each weight. It is narrow, since the pronouns of one entity are right or wrong together.
+)
 
 
 class Resolved(NamedTuple):
@@ -85,8 +88,8 @@ def fit_naming(corpora: Sequence[Sequence[Resolved]], start: Tuning) -> Tuning:
         for number, kind in enumerate(KINDS):
             rows, prior = used & (kinds == number), np.array([start.naming[kind].get(name, 0.0) for name in names])
             share = min((rows & is_first).sum() / max((rows & ~is_first).sum(), 1), 1)
-            weights = logistic_regression(features[rows], right[rows], prior, np.where(is_first[rows], 1, share))
-            naming[kind] = dict(zip(names, weights))
+            counts = np.where(is_first[rows], 1, share) * _SPREAD**2
+            naming[kind] = dict(zip(names, logistic_regression(features[rows], right[rows], prior, counts)))
         tuning = replace(start, naming=naming)
         used = np.concatenate([table.chosen(tuning) for table in flat])
     return tuning
@@ -119,27 +122,33 @@ def fit(
     *,
     lang: str = "en",
     precision: float = 0.87,
+    held_out: Path | None = None,
     write: bool = False,
 ) -> Tuning:
     """Fit the naming and the threshold of a set of scorers. `write` stores them with the rest of their tuning.
 
     The first corpus marks all mentions. The others need only mark third-person pronouns and their entities.
+    `held_out` marks all mentions too. It fits nothing, and must reach the precision in place of the first corpus.
     """
     if not 0 < precision < 1:
         raise SettingError(f"The precision is a share between 0 and 1, such as 0.9, not {precision}.")
     nlp = spacy.blank(lang)
     nlp.add_pipe("ilp_coref", config={"scores": scores, "keep_scores": True})
-    references = [[to_doc(document, nlp.vocab) for document in read_corpus(path)] for path in corpora]
-    for path, docs in zip(corpora, references):
+    paths = [*corpora, *([held_out] if held_out else [])]
+    references = [[to_doc(document, nlp.vocab) for document in read_corpus(path)] for path in paths]
+    for path, docs in zip(paths, references):
         if not any(map(read_clusters, docs)):
             raise FormatError(f"{path}: holds no mention to fit to. Check the file and its format.")
     resolved = [list(map(Resolved, docs, nlp.pipe(map(bare_copy, docs)))) for docs in references]
     if not any(read_clusters(doc) for _, doc in resolved[0]):
         raise FormatError(f"{corpora[0]}: the scorers link nothing in it, so there is nothing to fit. Give more text.")
-    tuning = fit_naming(resolved, replace(read_tuning(find_scorers(scores)), naming=Tuning().naming))
-    found = [list(outcomes_under(tuning, corpus, exact=not place)) for place, corpus in enumerate(resolved)]
-    tuning = replace(tuning, threshold=lowest_threshold(found, precision), lone_plurals=True)
-    for path, each in zip(corpora, found):
+    tuning = fit_naming(resolved[: len(corpora)], replace(read_tuning(find_scorers(scores)), naming=Tuning().naming))
+    found = [
+        list(outcomes_under(tuning, corpus, exact=place in (0, len(corpora)))) for place, corpus in enumerate(resolved)
+    ]
+    judged = [found[-1], *found[:-1]] if held_out else found
+    tuning = replace(tuning, threshold=lowest_threshold(judged, precision), lone_plurals=True)
+    for path, each in zip(paths, found):
         report(f"{path}: calibration error {calibration(each) or 0:.3f}")
         for threshold in sorted({0, 0.5, 0.6, 0.7, 0.8, 0.9, tuning.threshold}):
             row, mark = figures(each, threshold), "  chosen" * (threshold == tuning.threshold)

@@ -10,6 +10,7 @@ from spacy_ilpcoref.cli import main
 from spacy_ilpcoref.evaluation.replacements import Outcome, by_pronoun, outcomes
 from spacy_ilpcoref.formats.conllu import read_conllu
 from spacy_ilpcoref.pipeline.tuning import read_tuning
+from spacy_ilpcoref.training import replacements
 from spacy_ilpcoref.training.replacements import lowest_threshold
 
 NLP = spacy.blank("en")
@@ -51,3 +52,13 @@ def test_the_commands_fit_and_report(tmp_path, capsys):
     assert (after.decoder, after.threshold) == (before.decoder, 0.5) and after.naming != before.naming
     assert main(["evaluate", str(corpus), "--model", str(scorers), "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["replacements"]["all"]["pronouns"] == 3
+
+
+def test_a_held_out_corpus_chooses_the_threshold_and_fits_no_weight(tmp_path, monkeypatch):
+    corpus, other = tmp_path / "dev.marked", tmp_path / "other.marked"
+    corpus.write_text("[a:Tom] said [a:he] was late.")
+    other.write_text("[a:Ana] said [b:she] had met [b:Eva].")
+    judged = []
+    monkeypatch.setattr(replacements, "lowest_threshold", lambda found, _: judged.append(found[0][0].pronoun) or 0.5)
+    plain, checked = (replacements.fit("fast", [corpus], print, held_out=held_out) for held_out in (None, other))
+    assert judged == ["he", "she"] and checked.naming == plain.naming

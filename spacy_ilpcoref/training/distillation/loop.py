@@ -63,14 +63,14 @@ class Batches(IterableDataset):
 
 
 class Trainee:
-    """A learner with its optimizer."""
+    """A learner with its optimizer. With `quick_hints`, a transformer's hints learn at the scorers' rate."""
 
-    def __init__(self, learner: Learner) -> None:
-        self.learner, model, settings = learner, learner.model, learner.settings
-        heads = [value for name, value in model.named_parameters() if not name.startswith("encoder.")]
+    def __init__(self, learner: Learner, *, quick_hints: bool = False) -> None:
+        self.learner, settings, named = learner, learner.settings, dict(learner.model.named_parameters())
+        slow = [name for name in named if name.startswith("encoder.") and not (quick_hints and ".hints." in name)]
         groups = [
-            {"params": list(model.encoder.parameters()), "peak": float(settings["encoder_rate"])},
-            {"params": heads, "peak": float(settings["scorer_rate"])},
+            {"params": [named.pop(name) for name in slow], "peak": float(settings["encoder_rate"])},
+            {"params": list(named.values()), "peak": float(settings["scorer_rate"])},
         ]
         self.optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
         self.totals: Counter[str] = Counter()
@@ -131,7 +131,8 @@ def _stream(run: SectionProxy, folder: Path, language: LanguageData) -> Stream:
         own_scheme = name == "tne-train" and not run.getboolean("trust_found")  # the teacher relabels it as GUM would
         sets[name] = [passage.in_scheme("tne") for passage in passages] if own_scheme else passages
     gc.freeze()  # workers would otherwise copy the passages, and spend their time on walking them
-    return Stream(sets, shares, language, words=int(run["batch_words"]))
+    lengths = [int(length) for length in run["crop_lengths"].split()]
+    return Stream(sets, shares, language, words=int(run["batch_words"]), lengths=lengths)
 
 
 class Run:
@@ -144,7 +145,8 @@ class Run:
         gc.disable()
         model, start = run["model"], run.get("start")
         learner = load_learner(config, folder / f"{start}-{model}.pt") if start else new_learner(config, model)
-        self.trainee, self.stream = Trainee(learner), _stream(run, folder, language)
+        self.trainee = Trainee(learner, quick_hints=run.getboolean("quick_hints", False))
+        self.stream = _stream(run, folder, language)
         gc.enable()
         self.step = torch.zeros((), dtype=torch.long).share_memory_()
         if self.checkpoint.is_file():

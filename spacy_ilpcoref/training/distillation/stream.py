@@ -15,19 +15,27 @@ from ...text.words import Words, words_of
 from ..augment import Swapper, lower
 from .passages import Coverage, Origin, Passage
 
-_LENGTHS = (15, 35, 90, 200, 400, 700, 1000)
 _WHOLE = 130  # a text of at most this many words is seldom cropped
 _SWAPPED, _RENAMED, _LOWERED, _RESPLIT, _MISCUT = 0.3, 0.1, 0.015, 0.4, 0.06
 _SWAPPED_WRITTEN = 0.5  # these texts hold most of the pronouns that stand for a job
 
 
 class Stream:
-    """Gives batches in which each named set of passages has its share of the words."""
+    """Gives batches in which each named set of passages has its share of the words.
+
+    Each passage is cropped to one of the `lengths`, in words.
+    """
 
     def __init__(
-        self, sets: Mapping[str, list[Passage]], shares: Mapping[str, float], language: LanguageData, *, words: int
+        self,
+        sets: Mapping[str, list[Passage]],
+        shares: Mapping[str, float],
+        language: LanguageData,
+        *,
+        words: int,
+        lengths: Sequence[int],
     ) -> None:
-        self.sets, self.shares, self.words = sets, shares, words
+        self.sets, self.shares, self.words, self.lengths = sets, shares, words, lengths
         self.swapper = Swapper("en", language)
         # A long passage is drawn more often, since only a crop of it is used.
         self.weights = {name: list(accumulate(max(len(p.document.words), 300) for p in sets[name])) for name in shares}
@@ -40,7 +48,8 @@ class Stream:
             batch, size = [], 0
             while size < self.words:
                 name = min(served, key=served.__getitem__)
-                passage = _crop(random.choices(self.sets[name], cum_weights=self.weights[name])[0], random)
+                whole = random.choices(self.sets[name], cum_weights=self.weights[name])[0]
+                passage = _crop(whole, random.choice(self.lengths), random)
                 served[name] += len(passage.document.words) / self.shares[name]
                 size += len(passage.document.words)
                 batch.append(self._augment(passage, random))
@@ -58,8 +67,8 @@ class Stream:
         return passage, words_of(document.words, document.spaces, starts)
 
 
-def _crop(passage: Passage, random: Random) -> Passage:
-    size, length = len(passage.document.words), random.choice(_LENGTHS)
+def _crop(passage: Passage, length: int, random: Random) -> Passage:
+    size = len(passage.document.words)
     if size <= length * 1.2 or (size <= _WHOLE and random.random() < 0.85):
         return passage
     cuts = np.flatnonzero([True, *passage.document.sentence_starts[1:], True])
