@@ -15,7 +15,7 @@ from .bert import EPSILON, StoredLayer
 from .windows import GELU_SLOPE
 
 _DOMAIN = "com.microsoft"
-_BLOCK = 128  # so many inputs of a product share one scale
+_LEAST_SIZE = 0.2  # the activation never falls below minus this
 
 
 class _Graph:
@@ -34,13 +34,16 @@ class _Graph:
         self.constants.append(numpy_helper.from_array(value, f"constant{len(self.constants)}"))
         return self.constants[-1].name
 
-    def dense(self, inputs: str, layer: StoredLayer, name: str) -> str:
-        """Inputs are quantized block by block, so that one large value costs only its own block precision."""
+    def dense(self, inputs: str, layer: StoredLayer, name: str, *, signed: bool = True) -> str:
+        """The kernel rounds all its inputs on one scale, so each piece is first divided by its largest value.
+
+        Unless `signed`, no input is far below zero.
+        """
         rows, scales, bias = (layer[f"{name}.{part}"] for part in ("rows", "scales", "bias"))
-        padded = np.pad(rows, ((0, 0), (0, -rows.shape[1] % _BLOCK)))
-        blocks = (padded.view(np.uint8) ^ 128).reshape(len(rows), -1, _BLOCK)  # unsigned, with the zero point 128
-        sizes = {"N": len(rows), "K": rows.shape[1], "block_size": _BLOCK, "bits": 8, "accuracy_level": 4}
-        return self.add("MatMulNBits", inputs, blocks, scales.repeat(blocks.shape[1], axis=1), "", "", bias, **sizes)
+        largest = self.add("ReduceMax", self.add("Abs", inputs, domain="") if signed else inputs, domain="", axes=[2])
+        size = self.add("Max", largest, np.array(_LEAST_SIZE, dtype=np.float32), domain="")
+        product = self.add("DynamicQuantizeMatMul", self.add("Div", inputs, size, domain=""), rows.T, scales.ravel())
+        return self.add("Add", self.add("Mul", product, size, domain=""), bias, domain="")
 
     def norm(self, inputs: str, residual: str, layer: StoredLayer, name: str) -> str:
         gain, bias = layer[f"{name}.weight"], layer[f"{name}.bias"]
@@ -54,7 +57,7 @@ def _model(layers: Sequence[StoredLayer], heads: int) -> bytes:
         seen = graph.add("MultiHeadAttention", *parts, num_heads=heads)
         states = graph.norm(graph.dense(seen, layer, "mix"), states, layer, "first_norm")
         hidden = graph.add("QuickGelu", graph.dense(states, layer, "expand"), alpha=GELU_SLOPE)
-        states = graph.norm(graph.dense(hidden, layer, "contract"), states, layer, "second_norm")
+        states = graph.norm(graph.dense(hidden, layer, "contract", signed=False), states, layer, "second_norm")
     shape = [1, "pieces", len(layers[0]["mix.bias"])]
     first, last = ([helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)] for name in ("embedded", states))
     versions = [helper.make_opsetid("", 17), helper.make_opsetid(_DOMAIN, 1)]
@@ -69,6 +72,7 @@ class OnnxLayers:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.enable_mem_pattern = False  # it would keep a plan for every length of window
+        options.add_session_config_entry("session.x64quantprecision", "1")  # without VNNI, sums would saturate
         self.session = onnxruntime.InferenceSession(_model(layers, heads), options, ["CPUExecutionProvider"])
 
     def __call__(self, embedded: Array, lengths: Sequence[int]) -> Array:
