@@ -147,6 +147,7 @@ class Run:
         learner = load_learner(config, folder / f"{start}-{model}.pt") if start else new_learner(config, model)
         self.trainee = Trainee(learner, quick_hints=run.getboolean("quick_hints", False))
         self.stream = _stream(run, folder, language)
+        self.start = [weights.detach().clone() for weights in learner.model.parameters()] if start else []
         gc.enable()
         self.step = torch.zeros((), dtype=torch.long).share_memory_()
         if self.checkpoint.is_file():
@@ -156,7 +157,7 @@ class Run:
             self.trainee.optimizer.load_state_dict(moments)
 
     def finish(self, seconds: float) -> None:
-        """Do the remaining steps.
+        """Do the remaining steps, and then move the weights back towards their start by the share `keep_start`.
 
         On a CPU, processes that update shared weights with no lock (Niu et al., 2011) are faster than as many threads.
         """
@@ -174,6 +175,8 @@ class Run:
                 raise CorefError(
                     f"A training process ended with status {process.exitcode}. Run the step again to go on."
                 )
+        for weights, first in zip(self.trainee.learner.model.parameters(), self.start):
+            weights.data.lerp_(first, self.settings.getfloat("keep_start", 0.0))
 
     def _work(self, rank: int, seconds: float) -> None:
         """Train on a stream of its own. The process of rank 0 also reports, and writes checkpoints."""

@@ -52,6 +52,24 @@ def test_a_student_learns_from_raw_text_what_its_teacher_learned_from_marks(dist
     assert load_passages(tmp_path / "restored" / "toy-train") == load_passages(tmp_path / "marked" / "toy-train")
 
 
+def test_a_second_stage_keeps_its_share_of_the_first(distillation_config, tmp_path):
+    from spacy_ilpcoref.training.distillation.loop import train
+    from spacy_ilpcoref.training.distillation.recipes import load_learner
+
+    stages = "[run.one]\nlike = run.teacher\nsteps = 3\n" + "".join(
+        f"[run.{name}]\nlike = run.one\nstart = one\nquick_hints = true\nkeep_start = {share}\n"
+        for name, share in (("two", 0), ("mean", 0.25))
+    )
+    (config := tmp_path / "stages.ini").write_text(distillation_config.read_text() + stages)
+    save_passages([passage(MARKED, Coverage.COMPLETE)], tmp_path / "marked" / "toy-train")
+    found = []
+    for name in ("one", "two", "mean"):
+        train(config, name, tmp_path, packaged_language("en"))
+        found.append(load_learner(config, tmp_path / f"{name}-accurate.pt").model.spans.widths.detach().numpy())
+    one, two, mean = found
+    assert np.abs(two - one).max() > 1e-3 and mean == pytest.approx(0.25 * one + 0.75 * two, abs=1e-4)
+
+
 def test_stored_labels_refuse_another_text(tmp_path):
     write_silver([passage(MARKED, Coverage.ENTITIES)], tmp_path / "toy.jsonl.xz")
     with pytest.raises(FormatError, match=r"toy.jsonl.xz:1: no prepared passage"):
