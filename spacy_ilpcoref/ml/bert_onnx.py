@@ -49,6 +49,14 @@ class _Graph:
         gain, bias = layer[f"{name}.weight"], layer[f"{name}.bias"]
         return self.add("SkipLayerNormalization", inputs, residual, gain, bias, epsilon=EPSILON)
 
+    def model(self, output: str, width: int) -> bytes:
+        """The graph from "embedded" to `output`, which both have the shape (1, pieces, width)."""
+        shape = [1, "pieces", width]
+        ends = ([helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)] for name in ("embedded", output))
+        body = helper.make_graph(self.nodes, "bert", next(ends), next(ends), self.constants)
+        versions = [helper.make_opsetid("", 17), helper.make_opsetid(_DOMAIN, 1)]
+        return helper.make_model(body, opset_imports=versions, ir_version=8).SerializeToString()
+
 
 def _model(layers: Sequence[StoredLayer], heads: int) -> bytes:
     graph, states = _Graph(), "embedded"
@@ -58,22 +66,30 @@ def _model(layers: Sequence[StoredLayer], heads: int) -> bytes:
         states = graph.norm(graph.dense(seen, layer, "mix"), states, layer, "first_norm")
         hidden = graph.add("QuickGelu", graph.dense(states, layer, "expand"), alpha=GELU_SLOPE)
         states = graph.norm(graph.dense(hidden, layer, "contract", signed=False), states, layer, "second_norm")
-    shape = [1, "pieces", len(layers[0]["mix.bias"])]
-    first, last = ([helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)] for name in ("embedded", states))
-    versions = [helper.make_opsetid("", 17), helper.make_opsetid(_DOMAIN, 1)]
-    body = helper.make_graph(graph.nodes, "bert", first, last, graph.constants)
-    return helper.make_model(body, opset_imports=versions, ir_version=8).SerializeToString()
+    return graph.model(states, len(layers[0]["mix.bias"]))
+
+
+def _saturates() -> bool:
+    """Whether the quickest kernel clips its sums on this processor, as it does on an x86 without VNNI."""
+    graph, ones = _Graph(), np.ones(64, dtype=np.float32)
+    product = graph.add("DynamicQuantizeMatMul", "embedded", np.full((64, 64), 127, dtype=np.int8), ones)
+    found = _session(graph.model(product, 64), exact=False).run(None, {"embedded": np.tile(ones, (1, 8, 1))})[0]
+    return not np.allclose(found, 64 * 127, rtol=0.01)
+
+
+def _session(model: bytes, *, exact: bool) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_mem_pattern = False  # it would keep a plan for every length of window
+    options.add_session_config_entry("session.x64quantprecision", str(int(exact)))
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
 
 class OnnxLayers:
     """Runs one window at a time on one thread, which keeps a forked process safe. Use processes for more cores."""
 
     def __init__(self, layers: Sequence[StoredLayer], heads: int) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_mem_pattern = False  # it would keep a plan for every length of window
-        options.add_session_config_entry("session.x64quantprecision", "1")  # without VNNI, sums would saturate
-        self.session = onnxruntime.InferenceSession(_model(layers, heads), options, ["CPUExecutionProvider"])
+        self.session = _session(_model(layers, heads), exact=_saturates())
 
     def __call__(self, embedded: Array, lengths: Sequence[int]) -> Array:
         """From (pieces, width) to (pieces, width), for windows of the given lengths."""
