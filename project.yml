@@ -133,6 +133,12 @@ commands:
       - "python -m spacy_ilpcoref.training.distillation restore teacher-base"
       - "python -m spacy_ilpcoref.training.distillation train first accurate fast"
 
+  - name: label-raw
+    help: "Have the default model label a part of each raw source, and store that in assets/silver"
+    script:
+      - "python -m spacy_ilpcoref.training.distillation label student-accurate raw-* --words 100000"
+      - "python -m spacy_ilpcoref.training.distillation store student-accurate"
+
   - name: bundle-students
     help: "Replace the weights inside spacy_ilpcoref with the students"
     script:
