@@ -27,9 +27,8 @@ from ..scores import Array
 from .regression import logistic_regression
 
 _THRESHOLDS = [step / 100 for step in range(50, 100)]
-_SPREAD = (
-    0.2  # of the prior on each weight. It is narrow, since the pronouns of one entity are right or wrong together.
-)
+# The deviation of the prior on each weight. It is narrow, since one entity's pronouns are right or wrong together.
+_SPREAD = 0.2
 
 
 class Resolved(NamedTuple):
