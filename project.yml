@@ -39,8 +39,8 @@ assets:
 
 workflows:
   all: [fetch, convert, train-transformer, label, train, evaluate, package]
-  distill: [fetch-all, convert, prepare, seed, teach, teacher-labels, train-students, bundle-students, tune, tune-replacements]
-  students: [fetch-all, convert, prepare, train-students, bundle-students, tune, tune-replacements]
+  distill: [fetch-all, convert, prepare, seed, teach, teacher-labels, train-default, label-raw, train-fast, bundle-students, tune, tune-replacements]
+  students: [fetch-all, convert, prepare, train-default, train-fast, bundle-students, tune, tune-replacements]
   transformer: [fetch, convert, train-transformer, package-transformer]
   litbank: [fetch, convert, train-litbank, report-litbank]
   dutch: [fetch, convert, train-dutch, report-dutch]
@@ -127,17 +127,23 @@ commands:
       - "python -m spacy_ilpcoref.training.distillation label teacher-base labels-train tne-train written-train gap-train"
       - "python -m spacy_ilpcoref.training.distillation store teacher-base"
 
-  - name: train-students
-    help: "Train both shipped models on the labels in assets/silver"
+  - name: train-default
+    help: "Train the default model on the marks and on the teacher's labels in assets/silver"
     script:
       - "python -m spacy_ilpcoref.training.distillation restore teacher-base"
-      - "python -m spacy_ilpcoref.training.distillation train first accurate fast"
+      - "python -m spacy_ilpcoref.training.distillation train first accurate"
 
   - name: label-raw
     help: "Have the default model label a part of each raw source, and store that in assets/silver"
     script:
       - "python -m spacy_ilpcoref.training.distillation label student-accurate raw-* --words 100000"
       - "python -m spacy_ilpcoref.training.distillation store student-accurate"
+
+  - name: train-fast
+    help: "Train the fast model on the same, and on the default model's labels of the raw sources"
+    script:
+      - "python -m spacy_ilpcoref.training.distillation restore teacher-base"
+      - "python -m spacy_ilpcoref.training.distillation train fast"
 
   - name: bundle-students
     help: "Replace the weights inside spacy_ilpcoref with the students"
