@@ -113,7 +113,8 @@ def apposed_name(words: list[str], head: int, end: int, language: LanguageData) 
         return None
     rest = words[end + 1 + len(name) :]
     is_owner = len(rest) > 1 and rest[0] in language.possessive_markers  # "her deputy, Tom's brother"
-    is_address = words[end - 1][0].isupper() and len(name) == 1  # "a man from Austin, Texas"
+    # After a capitalised word, only a title tells a person from the rest of an address: "a man from Troy, New York".
+    is_address = words[end - 1][0].isupper() and name[0].lower().removesuffix(".") not in language.titles
     is_listed = not language.coordinators.isdisjoint([*words[:end], *rest[:3]])
     return None if is_owner or is_address or is_listed else (end + 1, end + 1 + len(name))
 

@@ -177,6 +177,8 @@ def test_an_it_that_stands_for_a_later_clause_stays(text, refers):
         ("The deputy, Ana Holt, 54,", "Ana Holt"),
         ("The deputy, Bo's sister,", "the deputy"),
         ("A woman from Austin, Texas,", "the woman from Austin"),
+        ("The mayor of Troy, New York,", "the mayor of Troy"),
+        ("The mayor of Troy, Dr. Ana Holt,", "Dr. Ana Holt"),
         ("Even Ana", "Ana"),
     ],
 )
