@@ -143,7 +143,7 @@ commands:
     help: "Train the fast model on the same, and on the default model's labels of the raw sources"
     script:
       - "python -m spacy_ilpcoref.training.distillation restore teacher-base"
-      - "python -m spacy_ilpcoref.training.distillation train fast"
+      - "python -m spacy_ilpcoref.training.distillation train broad fast"
 
   - name: bundle-students
     help: "Replace the weights inside spacy_ilpcoref with the students"

@@ -10,8 +10,6 @@ from pathlib import Path
 
 from common import articles, report
 
-COPIES = 4
-
 
 def seconds(folder, name, *options):
     started = time.perf_counter()
@@ -28,7 +26,7 @@ def main():
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        (folder / "in.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in articles() * COPIES))
+        (folder / "in.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in articles()))
         one, two = seconds(folder, "one"), seconds(folder, "two", "--n-process", "2")
         os.environ.update(MALLOC_TRIM_THRESHOLD_=str(2**28), MALLOC_MMAP_THRESHOLD_=str(2**25))
         with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:

@@ -112,7 +112,8 @@ def to_pipeline(learner: Learner, language: LanguageData) -> Language:
             node.set_dim("nO", classifier.out.out_features)
         _copy(model, mention=classifier.mention, output=classifier.out)
     widths = {"mention_width": sizes["mention_width"], "hidden_width": sizes["pair_width"]}
-    model, pairs = add("pairwise", "PairScorer", {"window": PAIR_WINDOW}, shared, **widths), theirs.pairs
+    settings = {"window": int(learner.settings.get("pair_window", PAIR_WINDOW))}
+    model, pairs = add("pairwise", "PairScorer", settings, shared, **widths), theirs.pairs
     _copy(model, mention=pairs.mention, antecedent=pairs.earlier, anaphor=pairs.later, output=pairs.out)
     _copy(model, similarity=pairs.similarity, features=pairs.features)
     return nlp

@@ -63,14 +63,17 @@ class Batches(IterableDataset):
 
 
 class Trainee:
-    """A learner with its optimizer. With `quick_hints`, a transformer's hints learn at the scorers' rate."""
+    """A learner with its optimizer.
 
-    def __init__(self, learner: Learner, *, quick_hints: bool = False) -> None:
+    `pace` scales the model's learning rates. With `quick_hints`, a transformer's hints learn at the scorers' rate.
+    """
+
+    def __init__(self, learner: Learner, *, pace: float = 1.0, quick_hints: bool = False) -> None:
         self.learner, settings, named = learner, learner.settings, dict(learner.model.named_parameters())
         slow = [name for name in named if name.startswith("encoder.") and not (quick_hints and ".hints." in name)]
         groups = [
-            {"params": [named.pop(name) for name in slow], "peak": float(settings["encoder_rate"])},
-            {"params": list(named.values()), "peak": float(settings["scorer_rate"])},
+            {"params": [named.pop(name) for name in slow], "peak": pace * float(settings["encoder_rate"])},
+            {"params": list(named.values()), "peak": pace * float(settings["scorer_rate"])},
         ]
         self.optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
         self.totals: Counter[str] = Counter()
@@ -145,7 +148,9 @@ class Run:
         gc.disable()
         model, start = run["model"], run.get("start")
         learner = load_learner(config, folder / f"{start}-{model}.pt") if start else new_learner(config, model)
-        self.trainee = Trainee(learner, quick_hints=run.getboolean("quick_hints", False))
+        self.trainee = Trainee(
+            learner, pace=run.getfloat("pace", 1.0), quick_hints=run.getboolean("quick_hints", False)
+        )
         self.stream = _stream(run, folder, language)
         self.start = [weights.detach().clone() for weights in learner.model.parameters()] if start else []
         gc.enable()
