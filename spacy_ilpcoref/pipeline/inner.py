@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import warnings
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -175,6 +176,12 @@ class InnerPipeline:
         self._saved, self._components, self._tuning = None, None, None
         if self.source == source or (saved and self.source == "bundled"):
             self._saved, self._tuning = saved, Tuning(**state.get("tuning", {}))
+        else:
+            warnings.warn(
+                f"The data was saved with scores={source!r}, but this ilp_coref has scores={self.source!r} and keeps "
+                f"those. To use the saved ones, create it with scores={source!r}.",
+                stacklevel=2,
+            )
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_saved": self._weights(), "_tuning": self.tuning, "_components": None}

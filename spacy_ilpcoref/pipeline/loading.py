@@ -10,6 +10,7 @@ from confection import ConfigValidationError
 from spacy.language import Language
 
 from ..errors import SettingError
+from .inner import WEIGHTS, find_scorers
 
 
 def _factories(config: Any) -> dict[str, str]:
@@ -17,7 +18,7 @@ def _factories(config: Any) -> dict[str, str]:
 
 
 def load_pipeline(model: str, settings: dict[str, Any]) -> Language:
-    """A folder of trained scorers becomes the `scores` of a blank pipeline. Any other pipeline gets `ilp_coref`."""
+    """Trained or shipped scorers become the `scores` of a blank pipeline. Any other pipeline gets `ilp_coref`."""
     try:
         if (Path(model) / "config.cfg").is_file():
             config = spacy.util.load_config(Path(model) / "config.cfg")
@@ -28,6 +29,8 @@ def load_pipeline(model: str, settings: dict[str, Any]) -> Language:
                 and factories
             ):
                 model, settings = f"blank:{config['nlp']['lang']}", {"scores": model} | settings
+        elif find_scorers(model).parent == WEIGHTS and not spacy.util.is_package(model):
+            model, settings = "blank:en", {"scores": model} | settings
         nlp = spacy.load(model)
         factories = _factories(nlp.config)
         if "ilp_coref" not in factories:

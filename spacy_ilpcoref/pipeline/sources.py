@@ -55,6 +55,10 @@ def shipped_pipeline(vocab: Vocab | bool, *, config: dict[str, Any] | None = Non
     loaded: dict[str, Any] = dict(nlp.components)
     for name in loaded.keys() & folders.keys():
         loaded[name].from_disk(folders[name])
-    if "ilp_coref" in loaded:
-        loaded["ilp_coref"].tuning = read_tuning(find_scorers("bundled"))
+    if "ilp_coref" in loaded and nlp.get_pipe_config("ilp_coref")["scores"] == "upstream":
+        scores = "fast" if source_name("fast", "ilp_coref_encoder") in nlp.pipe_names else "bundled"
+        loaded["ilp_coref"].tuning = read_tuning(find_scorers(scores))
+    elif "ilp_coref" in loaded:  # it has its own scorers, so nothing would read these
+        for name in folders.keys() & set(nlp.pipe_names):
+            nlp.disable_pipe(name)
     return nlp

@@ -11,7 +11,7 @@ from conftest import ROOT, TEXT, marked, pipeline
 from spacy_ilpcoref.cli import main
 from spacy_ilpcoref.errors import ScorerError, SettingError
 from spacy_ilpcoref.formats.docbin import write_docs
-from spacy_ilpcoref.pipeline import inner
+from spacy_ilpcoref.pipeline import inner, loading
 from spacy_ilpcoref.pipeline.tuning import Tuning, read_tuning, write_tuning
 
 RELEASED = ROOT / "tests" / "release" / "fixtures"
@@ -87,6 +87,29 @@ def test_fast_names_a_folder_of_the_package(scorers, tmp_path, monkeypatch):
     scorers.rename(tmp_path / "fast")
     monkeypatch.setattr(inner, "WEIGHTS", tmp_path)
     assert applied(pipeline(scores="fast")) == (0.75, 0.05, True)
+
+
+def test_saved_scorers_that_are_not_taken_get_a_warning(scorers):
+    data = pipeline(scores=str(RELEASED / "scorers")).to_bytes()
+    with pytest.warns(UserWarning, match="keeps those"):
+        nlp = pipeline(scores=str(scorers)).from_bytes(data)
+    assert applied(nlp) == (0.75, 0.05, True)
+
+
+def test_the_package_as_a_pipeline_uses_the_tuning_of_the_scorers_that_run():
+    named = spacy.load("spacy_ilpcoref", config={"components.ilp_coref.scores": "fast"})
+    assert named.pipe_names == ["ilp_coref"]
+    parts = [name for name in named.component_names if name.startswith("fast")]
+    enabled = spacy.load("spacy_ilpcoref", enable=[*parts, "ilp_coref"], config={"nlp": {"disabled": []}})
+    for nlp in (named, enabled):
+        assert nlp.get_pipe("ilp_coref").tuning == read_tuning(inner.find_scorers("fast"))
+
+
+def test_the_command_takes_a_shipped_model_by_name(scorers, tmp_path, monkeypatch):
+    scorers.rename(tmp_path / "fast")
+    for module in (inner, loading):
+        monkeypatch.setattr(module, "WEIGHTS", tmp_path)
+    assert applied(loading.load_pipeline("fast", {})) == (0.75, 0.05, True)
 
 
 def test_loading_with_other_scores_uses_them(scorers, tmp_path, monkeypatch):
