@@ -66,19 +66,8 @@ def scaling(axes):
     axes.legend()
 
 
-def tradeoff(axes):
-    speed = load("speed")["articles"]
-    for name, run in (("bundled", "bundled-numpy"), ("bundled, onnx", "bundled-onnx"), ("fast", "fast-numpy")):
-        axes.semilogx(speed[name]["ratio"], load(f"accuracy-test-{run}")["gum"][0], "o", markersize=9, label=name)
-    axes.axvline(1, color="grey", linestyle=":")
-    axes.set_xticks([0.25, 0.5, 1, 2, 4], ["0.25", "0.5", "1", "2", "4"])
-    axes.minorticks_off()
-    axes.set(xlabel="words per CPU second, against en_core_web_sm", ylabel="CoNLL F1, GUM test", ylim=(60, 85))
-    axes.legend()
-
-
 def main(names):
-    plots = {draw.__name__: draw for draw in (papers, confidence, scaling, tradeoff)}
+    plots = {draw.__name__: draw for draw in (papers, confidence, scaling)}
     if unknown := set(names) - plots.keys():
         sys.exit(f"There is no plot {sorted(unknown)}, only {list(plots)}.")
     for name in names or plots:
